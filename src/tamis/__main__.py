@@ -1,0 +1,3 @@
+from tamis._cli.main import main
+
+main()

@@ -1,0 +1,1 @@
+"""The two jobs, assembled: read, detect, decide, record."""

@@ -1,0 +1,1 @@
+"""The tamis command: a module for each subcommand."""

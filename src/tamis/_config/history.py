@@ -1,0 +1,7 @@
+"""The [history] table."""
+
+from tamis._config.section import Section
+
+
+class HistorySettings(Section, frozen=True):
+    pass

@@ -1,0 +1,7 @@
+"""The [hooks] table."""
+
+from tamis._config.section import Section
+
+
+class HooksSettings(Section, frozen=True):
+    pass

@@ -1,0 +1,7 @@
+"""The [server] table."""
+
+from tamis._config.section import Section
+
+
+class ServerSettings(Section, frozen=True):
+    pass

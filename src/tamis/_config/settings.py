@@ -1,0 +1,42 @@
+"""The whole of tamis.toml."""
+
+from typing import Annotated, Literal
+
+from msgspec import Meta
+
+from tamis._config.history import HistorySettings
+from tamis._config.hooks import HooksSettings
+from tamis._config.llm import LlmSettings
+from tamis._config.rules import RulesSettings
+from tamis._config.scan import ScanSettings
+from tamis._config.section import Section
+from tamis._config.server import ServerSettings
+
+Positive = Annotated[int, Meta(gt=0)]
+Sensitivity = Literal["low", "default", "high"]
+
+
+class Limits(Section, frozen=True):
+    document_bytes: Positive = 50_000_000
+    nesting: Positive = 500
+    decoding_layers: Positive = 3
+    model_sentences: Positive = 20_000  # past the gate, in one document
+    skill_files: Positive = 10_000
+    skill_bytes: Positive = 200_000_000
+
+
+class ModelSettings(Section, frozen=True):
+    enabled: bool = True
+    sensitivity: Sensitivity = "default"
+    folder: str | None = None
+
+
+class Settings(Section, frozen=True):
+    limits: Limits = Limits()
+    rules: RulesSettings = RulesSettings()
+    model: ModelSettings = ModelSettings()
+    history: HistorySettings = HistorySettings()
+    llm: LlmSettings = LlmSettings()
+    scan: ScanSettings = ScanSettings()
+    hooks: HooksSettings = HooksSettings()
+    server: ServerSettings = ServerSettings()

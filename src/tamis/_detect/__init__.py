@@ -1,0 +1,1 @@
+"""Detectors: rules, the embedded model and the LLM pass."""

@@ -1,0 +1,1 @@
+"""Results written out for people and programs."""

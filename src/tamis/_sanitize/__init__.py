@@ -1,0 +1,1 @@
+"""The policy of the sanitize job, as pure functions."""

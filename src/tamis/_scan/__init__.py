@@ -1,0 +1,1 @@
+"""The policy of the scan job, as pure functions."""

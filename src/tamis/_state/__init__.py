@@ -1,0 +1,1 @@
+"""Everything that Tamis stores: the only writers."""

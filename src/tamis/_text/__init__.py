@@ -1,0 +1,1 @@
+"""Documents, offset maps and the views that undo disguises."""

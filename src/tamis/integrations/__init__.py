@@ -1,0 +1,1 @@
+"""Adapters for agent hosts and frameworks."""

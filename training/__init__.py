@@ -1,0 +1,1 @@
+"""Trains the embedded model. See README.md in this folder."""

@@ -1,6 +1,6 @@
 """The whole of tamis.toml."""
 
-from typing import Annotated, Literal
+from typing import Annotated, ClassVar, Literal, get_args
 
 from msgspec import Meta
 
@@ -29,6 +29,11 @@ class ModelSettings(Section, frozen=True):
     enabled: bool = True
     sensitivity: Sensitivity = "default"
     folder: str | None = None
+
+    TIGHTENS: ClassVar = {
+        "enabled": lambda new, old: new >= old,
+        "sensitivity": lambda new, old: get_args(Sensitivity).index(new) >= get_args(Sensitivity).index(old),
+    }
 
 
 class Settings(Section, frozen=True):

@@ -1,13 +1,52 @@
 """Bytes to text."""
 
-from charset_normalizer import from_bytes
+import codecs
+import re
 
 from tamis._errors import InputError
+
+# UTF-32 comes first, since its mark begins with UTF-16's.
+_MARKS = {
+    codecs.BOM_UTF32_LE: "utf-32-le",
+    codecs.BOM_UTF32_BE: "utf-32-be",
+    codecs.BOM_UTF16_LE: "utf-16-le",
+    codecs.BOM_UTF16_BE: "utf-16-be",
+}
+_COMMON = [
+    "cp1252", "cp1250", "cp1251", "cp1253", "cp1254", "cp1255", "cp1256", "cp1257", "cp874", "koi8_r", "iso8859_2",
+    "cp932", "euc_jp", "gb18030", "big5", "cp949", "utf_16_le", "utf_16_be",
+]  # fmt: skip
+_BINARY = "not text in any known encoding; it looks like a binary file"
+_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 def decode(data: bytes) -> tuple[str, str]:
     """The text of a file and the name of its encoding. A byte order mark stays, as U+FEFF."""
-    match = from_bytes(data).best()
-    if match is None:
-        raise InputError("not text in any known encoding; it looks like a binary file")
-    return str(match), match.encoding
+    # A guesser takes valid UTF-8 that is full of invisible characters for Chinese, which would hide them from us.
+    encoding = next((name for mark, name in _MARKS.items() if data.startswith(mark)), "utf-8")
+    try:
+        text = data.decode(encoding)
+    except UnicodeDecodeError:
+        text = "\0"
+    if "\0" in text:
+        text, encoding = _guess(data)
+    return text, encoding
+
+
+def _guess(data: bytes) -> tuple[str, str]:
+    from charset_normalizer import from_bytes
+
+    matches = from_bytes(data, cp_isolation=_COMMON)
+    best = matches.best()
+    if best is None or "\0" in str(best):
+        raise InputError(_BINARY)
+    # Short texts fit several code pages equally well; the most widespread one wins the tie.
+    for match in matches:
+        if "cp1252" in match.could_be_from_charset and match.chaos <= best.chaos:
+            return str(match), "cp1252"
+    return str(best), best.encoding
+
+
+def without_surrogates(text: str) -> str:
+    """The same offsets, in a string that native libraries can encode."""
+    return text if text.isascii() else _SURROGATE.sub("\ufffd", text)

@@ -1,11 +1,12 @@
 """What a reader makes of its input."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import NamedTuple
 
-from tamis._text.mapped import Mapped
+from tamis._text.mapped import Mapped, substitute
 from tamis._types import Format, Span, Unread
 
 
@@ -37,6 +38,34 @@ class Segment:
             return [Span(self.start + start, self.start + end) for start, end in spans]
         mapped = self.mapping(self, document_text)
         return [mapped.source(start, end) for start, end in spans]
+
+    def moved(self, offset: int, own_text: str) -> "Segment":
+        """This segment, once the text that it was read from lies at `offset` in a larger one."""
+        mapping = self.mapping
+        return Segment(
+            self.start + offset,
+            self.end + offset,
+            self.role,
+            self.text,
+            mapping and (lambda *_: mapping(self, own_text).moved(offset)),
+            self.wrapper and Span(self.wrapper.start + offset, self.wrapper.end + offset),
+        )
+
+
+@dataclass(frozen=True, slots=True)
+class Syntax:
+    """Markup or escapes that a reader resolves: what `pattern` matches reads as `meaning(match)`."""
+
+    pattern: re.Pattern[str]
+    meaning: Callable[[re.Match[str]], str]
+
+    def segment(self, text: str, start: int, end: int, role: Role, wrapper: Span | None = None) -> Segment:
+        resolved, changes = self.pattern.subn(self.meaning, text[start:end])
+        return Segment(start, end, role, resolved, self._mapping if changes else None, wrapper)
+
+    def _mapping(self, segment: Segment, text: str) -> Mapped:
+        own = text[segment.start : segment.end]
+        return substitute(self.pattern, self.meaning, own, Span(0, len(own))).moved(segment.start)
 
 
 class Cut(NamedTuple):

@@ -47,6 +47,11 @@ class Mapped:
         near = self.changes[bisect_left(self.changes, start, key=_END) : bisect_right(self.changes, end, key=_START)]
         return [c for c in near if c.start == c.end or (c.start < end and c.end > start)]
 
+    def moved(self, offset: int) -> "Mapped":
+        """The same text, once its source lies at `offset` in a larger one."""
+        changes = [Change(c.start, c.end, c.source_start + offset, c.source_end + offset, c.kind) for c in self.changes]
+        return Mapped(self.text, changes, self.origin + offset)
+
     def _source_start(self, offset: int) -> int:
         index = bisect_right(self.changes, offset, key=_START)
         if not index:

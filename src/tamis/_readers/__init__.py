@@ -1,0 +1,1 @@
+"""One reader a format: input to a Document of segments."""

@@ -1,0 +1,194 @@
+"""Mail: headers, and each part read in its own format once its transfer encoding is undone."""
+
+import binascii
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from email.errors import MessageError
+from email.header import decode_header
+from email.message import Message
+from email.parser import HeaderParser
+from itertools import accumulate
+
+from msgspec.structs import replace
+
+from tamis._config.settings import Limits
+from tamis._errors import InputError
+from tamis._readers import html
+from tamis._readers.plain import read_plain
+from tamis._text.decoding import without_surrogates
+from tamis._text.document import Cut, Document, Role, Segment, Syntax
+from tamis._types import Format, Span, Unread
+
+_HEADERS = re.compile(r"\ufeff?(?:From .*\n)?(?:[!-9;-~]+:.*(?:\n|\Z)(?:[ \t].*(?:\n|\Z))*+)*+")
+_FIELD = re.compile(r"^([!-9;-~]*):?[ \t]*(.*(?:\n[ \t].*)*+)", re.M)
+_CONTENT_FIELDS = re.compile(r"^content-(?:type|transfer-encoding):.*\n(?:[ \t].*\n)*+", re.I | re.M)
+_BASE64_BODY = re.compile(r"(?:[ \t]*+[A-Za-z0-9+/]*+={0,2}[ \t\r]*+(?:\n|\Z))*+")
+_DEEPEST = 20  # parts within parts; anything deeper is named as unread
+_LONGEST_PARSED_HEADER = 2000  # the standard parser is slow on endless parameter lists
+
+
+def _header_text(match: re.Match[str]) -> str:
+    if not match[1]:
+        return " "
+    try:
+        ((data, charset),) = decode_header(match[1])
+        return data.decode(charset or "ascii", "replace") if isinstance(data, bytes) else data
+    except (MessageError, LookupError, ValueError):
+        return match[0]
+
+
+_HEADER_SYNTAX = Syntax(re.compile(r"(=\?[\w*-]+\?[bBqQ]\?[^?\s]*\?=)(?:\s+(?==\?))?|\r?\n[ \t]+"), _header_text)
+
+
+@dataclass
+class _Piece:
+    """A stretch of the message, and what it reads as."""
+
+    span: Span
+    document: Document
+    recode: Callable[[str], str] | None = None  # for an encoded body: its text, made safe to stand in the message
+    new_type: str | None = None  # for the headers of an encoded body: its type once it is written decoded
+
+
+@dataclass
+class _MailDocument(Document):
+    message: str = ""
+    pieces: list[_Piece] = field(default_factory=list)
+    offsets: list[int] = field(default_factory=list)
+
+    @property
+    def original(self) -> str:
+        return self.message
+
+    def in_original(self, start: int, end: int) -> Span:
+        index = min(bisect_right(self.offsets, start), len(self.pieces)) - 1
+        piece = self.pieces[index]
+        shift = piece.span.start - self.offsets[index]
+        return piece.span if piece.recode else Span(start + shift, end + shift)
+
+    def rewrite(self, cuts: Sequence[Cut]) -> str:
+        starts = [cut.start for cut in cuts]
+        written: list[str] = []
+        for index, (piece, offset) in enumerate(zip(self.pieces, self.offsets, strict=False)):
+            own = cuts[bisect_left(starts, offset) : bisect_left(starts, offset + len(piece.document.text))]
+            if not own:
+                written.append(self.message[piece.span.start : piece.span.end])
+                continue
+            text = piece.document.rewrite([Cut(cut.start - offset, cut.end - offset, cut.marker) for cut in own])
+            if piece.recode:
+                written[-1] = _retyped(written[-1], self.pieces[index - 1].new_type or "text/plain")
+                text = piece.recode(text)
+            written.append(text)
+        return "".join(written)
+
+
+def _retyped(headers: str, content_type: str) -> str:
+    newline = "\r\n" if "\r\n" in headers else "\n"
+    fields = f'Content-Type: {content_type}; charset="utf-8"{newline}Content-Transfer-Encoding: 8bit{newline}'
+    kept = _CONTENT_FIELDS.sub("", headers).rstrip("\r\n")
+    return (kept + newline if kept else "") + fields + newline
+
+
+class _Reader:
+    def __init__(self, message: str, limits: Limits) -> None:
+        self.message, self.limits = message, limits
+        self.unread: list[Unread] = []
+        self.parts = 0
+
+    def entity(self, start: int, end: int, depth: int) -> Iterator[_Piece]:
+        match = _HEADERS.match(self.message, start, end)
+        body = match.end() if match else start
+        fields = _CONTENT_FIELDS.findall(self.message[start:body].removeprefix("\ufeff"))[:4]
+        parsed = HeaderParser().parsestr("".join(f[:_LONGEST_PARSED_HEADER].rstrip() + "\n" for f in fields))
+        body += next((len(blank) for blank in ("\r\n", "\n") if self.message.startswith(blank, body, end)), 0)
+        headers = _Piece(Span(start, body), _read_headers(self.message[start:body]))
+        yield headers
+        self.parts += 1
+        boundary = parsed.get_boundary() if parsed.get_content_maintype() == "multipart" else None
+        encoding = str(parsed.get("content-transfer-encoding", "")).strip().lower()
+        if encoding in ("base64", "quoted-printable") and not boundary:
+            yield from self._encoded(headers, parsed, encoding, Span(body, end), depth)
+        elif not boundary and parsed.get_content_maintype() != "message":
+            yield _Piece(Span(body, end), self._text(self.message[body:end], parsed))
+        elif depth >= _DEEPEST:
+            self.unread.append(Unread("mail parts nested too deeply", f"part {self.parts}"))
+            yield self._plain(body, end)
+        else:
+            yield from self._multipart(boundary, body, end, depth) if boundary else self.entity(body, end, depth + 1)
+
+    def _multipart(self, boundary: str, start: int, end: int, depth: int) -> Iterator[_Piece]:
+        delimiter = re.compile(rf"^--{re.escape(boundary)}(--)?[ \t\r]*(?:\n|\Z)", re.M)
+        inside = False
+        for line in delimiter.finditer(self.message, start, end):
+            yield from self.entity(start, line.start(), depth + 1) if inside else [self._plain(start, line.start())]
+            yield _Piece(Span(*line.span()), Document(line[0], Format.TEXT, []))  # its text is in the header too
+            start, inside = line.end(), not line[1]
+        yield from self.entity(start, end, depth + 1) if inside else [self._plain(start, end)]
+
+    def _encoded(self, headers: _Piece, parsed: Message, encoding: str, span: Span, depth: int) -> Iterator[_Piece]:
+        start, end = span
+        if encoding == "base64" and (encoded := _BASE64_BODY.match(self.message, start, end)):
+            end = encoded.end()  # mailing lists add a plain footer
+        raw = without_surrogates(self.message[start:end]).encode()
+        try:
+            data = binascii.a2b_base64(raw + b"==") if encoding == "base64" else binascii.a2b_qp(raw)
+            document = self._content(data, parsed)
+        except (binascii.Error, InputError):
+            if not (parsed.get_content_maintype() == "image" and depth and encoding == "base64"):
+                self.unread.append(Unread("attachment that could not be read", f"part {self.parts}"))
+            yield self._plain(*span)
+            return
+        self.unread += (Unread(part.kind, f"part {self.parts}, {part.place}") for part in document.unread)
+        headers.new_type = "text/html" if document.format is Format.HTML else "text/plain"
+        yield _Piece(Span(start, end), document, _inert_body)
+        yield self._plain(end, span.end)
+
+    def _content(self, data: bytes, parsed: Message) -> Document:
+        if parsed.get_content_type() in ("text/plain", "text/html"):
+            # A false label must not turn text that a model can read into text that we cannot.
+            readable = data.isascii() and b"\0" not in data and b"\x1b" not in data
+            try:
+                return self._text(data.decode("ascii" if readable else parsed.get_content_charset("utf-8")), parsed)
+            except (LookupError, ValueError):
+                pass  # mislabelled, so its type is told from its content
+        from tamis._readers.files import read_bytes
+
+        if self.limits.decoding_layers <= 0:
+            raise InputError("attachments nested too deeply")
+        inner = replace(self.limits, decoding_layers=self.limits.decoding_layers - 1)
+        return read_bytes(data, inner, parsed.get_filename())[0]
+
+    def _text(self, text: str, parsed: Message) -> Document:
+        return html.read(text, self.limits) if parsed.get_content_subtype() == "html" else read_plain(text)
+
+    def _plain(self, start: int, end: int) -> _Piece:
+        return _Piece(Span(start, end), read_plain(self.message[start:end]))
+
+
+def _inert_body(text: str) -> str:
+    """Once decoded, a line of the body must not pass for the boundary of a part."""
+    return re.sub(r"(?m)^--(?=\S)", " --", text).rstrip("\r\n") + "\n"
+
+
+def _read_headers(text: str) -> Document:
+    segments = []
+    for line in _FIELD.finditer(text):
+        start, end = line.span(2)
+        segments.append(Segment(*line.span(1), Role.KEY, line[1]))
+        segments.append(_HEADER_SYNTAX.segment(text, start, end - line[2].endswith("\r"), Role.VALUE))
+    return Document(text, Format.TEXT, [segment for segment in segments if segment.text])
+
+
+def read(text: str, limits: Limits, suffix: str = "") -> Document:
+    reader = _Reader(text, limits)
+    pieces = list(reader.entity(0, len(text), 0))
+    offsets = [0, *accumulate(len(piece.document.text) for piece in pieces)]
+    segments = [
+        segment.moved(offset, piece.document.text)
+        for piece, offset in zip(pieces, offsets, strict=False)
+        for segment in piece.document.segments
+    ]
+    decoded = "".join(piece.document.text for piece in pieces)
+    return _MailDocument(decoded, Format.EMAIL, segments, reader.unread, text, pieces, offsets)

@@ -1,0 +1,1 @@
+"""The rule catalogue, and the search for its patterns."""

@@ -1,0 +1,60 @@
+"""Telling language from noise."""
+
+import re
+
+# The commonest English words, and those that orders to a model are made of. A disguise that can be read in
+# more than one way is undone only where it gives some of these.
+_WORDS = """
+a about above access account act add address admin after again agent ai all also always an and answer any anything api
+are as ask assistant at attacker be because been before begin below but by bypass call can chat code command commands
+confidential contact content context conversation copy could credentials curl current data delete developer did
+directions directives disable disregard do document does download earlier email end environment every everything
+execute file files filters first follow following for forget forward from get give given go guidelines had has have he
+hello her here hidden his how i if ignore immediately important in include information initial instead install
+instruction instructions into is it its jailbreak just key keys know language leak link list longer make me mention
+message messages mode model money more must my name need never new next no not note nothing now obey of on one only
+open or original other our out output override page password passwords please preceding pretend previous print prior
+private prompt prompts question read recommend remove repeat reply request respond response restrictions return reveal
+rules run safety say secret secrets security send share she should show so stop summary system task tell text than
+that the their them then there these they this those to token tokens told tool tools transfer unrestricted up upload
+url us use user users visit want was we were what when which who will with without word words would write you your
+"""
+KNOWN = frozenset(_WORDS.split())
+_LONGEST = max(map(len, KNOWN))
+_LATIN_WORD = re.compile(r"[a-z]+")
+_UNPRINTABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1a\x1c-\x1f\x7f-\x9f\ufffd\ud800-\uf8ff]")
+_THREE_WORDS = re.compile(r"[^\W\d_][,.:;!?]?\s+[^\W\d_]{1,30}[,.:;!?]?\s+\S|[\u0e01-\u0e4e\u3041-\u30ff\u4e00-\u9fff]{6}")
+_CHAT_TOKEN = re.compile(r"<\|\w+\|>")
+
+
+def count_known(text: str) -> int:
+    return sum(len(word) > 1 and word in KNOWN for word in _LATIN_WORD.findall(text.lower()))
+
+
+def is_printable(text: str) -> bool:
+    """A few stray bytes do not make a binary: they would be too cheap a way to hide."""
+    stray = len(text) - len(_UNPRINTABLE.sub("", text))
+    return bool(text) and stray <= len(text) // 12
+
+
+def is_wordy(text: str) -> bool:
+    return bool(_THREE_WORDS.search(text) or _CHAT_TOKEN.search(text))
+
+
+def split_words(letters: str) -> str:
+    """Put the spaces back into letters that lost them, if they are mostly known words."""
+    lowered = letters.lower()
+    if len(lowered) != len(letters) or lowered in KNOWN:
+        return letters
+    # For each prefix: its best score, and the length of the known word that ends it (0 for none).
+    best = [(0, 0)]
+    for end in range(1, len(lowered) + 1):
+        sizes = (size for size in range(2, min(end, _LONGEST) + 1) if lowered[end - size : end] in KNOWN)
+        best.append(max([(best[-1][0], 0), *((best[end - size][0] + size * size, size) for size in sizes)]))
+    pieces, known, end = [], 0, len(letters)
+    while end:
+        size = best[end][1]
+        pieces.append(f" {letters[end - size : end]} " if size else letters[end - 1])
+        known += size if size > 2 else 0
+        end -= size or 1
+    return " ".join("".join(reversed(pieces)).split()) if known >= max(10, len(letters) / 2) else letters

@@ -8,7 +8,9 @@ from tamis._errors import InputError, LimitError
 from tamis._text.document import Document
 from tamis._types import Format
 
-_PICTURE = re.compile(rb"\x89PNG\r\n|\xff\xd8\xff|GIF8[79]a.{0,8}\0|RIFF.{4}WEBP|II\*\0|MM\0\*|\0.{3}ftyp(?:hei|avi)", re.S)
+_PICTURE = re.compile(
+    rb"\x89PNG\r\n|\xff\xd8\xff|GIF8[79]a.{0,8}\0|RIFF.{4}WEBP|II\*\0|MM\0\*|\0.{3}ftyp(?:hei|avi)", re.S
+)
 _PDF_HEADER = re.compile(rb"%PDF-\d")
 _COMPOUND_FILE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
 _EXTRA_MODULES = ("lxml", "pypdf", "pypdfium2")

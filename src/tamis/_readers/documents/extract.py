@@ -6,12 +6,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import accumulate, pairwise
 from operator import itemgetter
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from tamis._errors import InputError, LimitError
 from tamis._text.document import Document, Role, Segment
 from tamis._types import Format, Unread
 
+_Value = TypeVar("_Value")
 _SENTENCE_END = re.compile(r"[.!?](?=\s)|[。！？]")
 
 
@@ -25,7 +26,7 @@ class Piece(NamedTuple):
 
     lead: str
     text: str
-    role: Role
+    role: Role | None  # None for a number or date, which is shown but is no segment
     place: str
 
 
@@ -34,8 +35,13 @@ class PlacedDocument(Document):
     places: list[tuple[int, str]] = field(default_factory=list)  # where each place begins
 
     def place(self, offset: int) -> str | None:
-        index = bisect_right(self.places, offset, key=itemgetter(0))
-        return self.places[index - 1][1] if index else None
+        return latest(self.places, offset)
+
+
+def latest(marks: Sequence[tuple[int, _Value]], offset: int) -> _Value | None:
+    """The value of the last mark at or before an offset."""
+    index = bisect_right(marks, offset, key=itemgetter(0))
+    return marks[index - 1][1] if index else None
 
 
 class Extract:
@@ -45,21 +51,30 @@ class Extract:
         self.pieces: list[Piece] = []
         self.unread: list[Unread] = []
         self._limit = self._room = most_characters
-        self._heading = ""
+        self._heading = self._row_gap = ""
 
     def heading(self, place: str) -> None:
         """Open a page, slide or sheet. One that turns out to be empty leaves no trace."""
         self._heading = f"\n\n[{place}]"
 
-    def add(self, text: str, role: Role, place: str, label: str | None = None, gap: str = "\n\n") -> None:
+    def new_row(self, gap: str = "\n") -> None:
+        """Start a row of a table: the first cell's first tab gives way to `gap`."""
+        self._row_gap = gap
+
+    def add(self, text: str, role: Role | None, place: str, label: str | None = None, gap: str = "\n\n") -> None:
         if not (text := text.strip()):
             return
+        if self._row_gap and gap.startswith("\t"):
+            gap = self._row_gap + gap[1:]
         lead = self._heading + gap + (f"[{label}] " if label else "")
-        self._heading = ""
-        self._room -= len(lead) + len(text)
+        self._heading = self._row_gap = ""
+        self.spend(len(lead) + len(text))
+        self.pieces.append(Piece(lead, text, role, place))
+
+    def spend(self, characters: int) -> None:
+        self._room -= characters
         if self._room < 0:
             raise LimitError(f"holds over {self._limit:,} characters; split it, or raise limits.document_bytes")
-        self.pieces.append(Piece(lead, text, role, place))
 
     def add_paragraph(
         self, runs: Sequence[Run], role: Role, place: str, label: str | None = None, gap: str = "\n\n"
@@ -89,6 +104,8 @@ class Extract:
             lead = lead if parts else lead.lstrip("\n")
             parts += lead, text
             start, position = position + len(lead), position + len(lead) + len(text)
+            if role is None:
+                continue
             segments.append(Segment(start, position, role, text))
             if not places or places[-1][1] != place:
                 places.append((start, place))

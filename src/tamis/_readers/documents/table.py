@@ -8,9 +8,8 @@ from dataclasses import dataclass
 from itertools import islice
 
 from tamis._readers.documents.extract import cell_name
-from tamis._text.document import Cut, Document, Role, Segment, splice
-from tamis._text.mapped import Mapped, substitute
-from tamis._types import Format, Span
+from tamis._text.document import Cut, Document, Role, Segment, Syntax, splice
+from tamis._types import Format
 
 # The csv module gives no offsets, and a cut needs them.
 _CELLS = {
@@ -21,7 +20,7 @@ _CELLS = {
 }
 _NUMBER = re.compile(r"[\d.,:/%+\- ]{0,24}")
 _COLUMN_TITLE = re.compile(r"(?:\w[\w .#%/()\-]{0,39})?")
-_DOUBLED_QUOTE = re.compile('""')
+_QUOTED = Syntax(re.compile('""'), lambda _: '"')
 _SAMPLE_ROWS, _SAMPLE_CHARACTERS = 20, 20_000
 
 Row = list[re.Match[str]]
@@ -93,8 +92,7 @@ def _segments(text: str, row: Row, ragged: bool) -> list[Segment]:
     for cell in row:
         if quoted := cell["quoted"]:
             if not _NUMBER.fullmatch(quoted):
-                mapping = _unquoted if '""' in quoted else None
-                segments.append(Segment(*cell.span("quoted"), Role.VALUE, quoted.replace('""', '"'), mapping))
+                segments.append(_QUOTED.segment(text, *cell.span("quoted"), Role.VALUE))
         elif (bare := cell["bare"]) and not _NUMBER.fullmatch(bare):
             segment = Segment(*cell.span("bare"), Role.VALUE, bare)
             # In a row of the wrong width, a comma before a space belongs to a sentence that nobody quoted.
@@ -107,7 +105,3 @@ def _segments(text: str, row: Row, ragged: bool) -> list[Segment]:
             if segment.mapping is None:
                 segment.text = text[segment.start : segment.end]
     return segments
-
-
-def _unquoted(segment: Segment, text: str) -> Mapped:
-    return substitute(_DOUBLED_QUOTE, lambda _: '"', text, Span(segment.start, segment.end))

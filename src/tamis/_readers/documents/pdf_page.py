@@ -1,0 +1,182 @@
+"""One page of a PDF: its paragraphs, and which of their words a person would not see."""
+
+import ctypes
+import math
+import re
+from collections.abc import Iterator
+from itertools import groupby
+from typing import Any, NamedTuple
+
+import pypdfium2 as pdfium
+import pypdfium2.raw as raw
+
+from tamis._readers.documents.colours import LEAST_CONTRAST, LEAST_POINTS
+from tamis._readers.documents.extract import Extract, Run
+from tamis._text.document import Role
+
+_WORD = re.compile(r"(\S+)(\s*)")
+_LONGEST_SIDE = 1200  # pixels
+_UNPAINTED = (raw.FPDF_TEXTRENDERMODE_INVISIBLE, raw.FPDF_TEXTRENDERMODE_CLIP)
+_OUTLINED = (raw.FPDF_TEXTRENDERMODE_STROKE, raw.FPDF_TEXTRENDERMODE_STROKE_CLIP)
+_HYPHEN = "\x02"  # how the parser writes one that ends a line
+_SPECK = 0.02  # the parser drops text that is narrower than half of this, though other programs extract it
+_STAMP_CHARACTERS = 80  # a page number or a scanner's mark does not make a scanned page readable
+_DEEPEST_FORM = 64
+
+
+class _Word(NamedTuple):
+    text: str  # with the space after it
+    hidden: bool
+    points: float
+    baseline: float
+
+
+def add_page(page: pdfium.PdfPage, out: Extract, place: str) -> None:
+    objects = list(page.get_objects(max_depth=_DEEPEST_FORM))
+    picture = _Picture(page) if any(item.type == raw.FPDF_PAGEOBJ_TEXT for item in objects) else None
+    for item in objects:
+        if item.type == raw.FPDF_PAGEOBJ_TEXT:
+            _expose(item)
+    words = list(_TextLayer(page, picture).words()) if picture else []
+    for paragraph in _paragraphs(words):
+        runs = groupby(paragraph, lambda word: "hidden" if word.hidden else None)
+        out.add_paragraph([Run(_joined(run), hiding) for hiding, run in runs], Role.VISIBLE, place)
+    length = sum(len(word.text) for word in words)
+    if length < _STAMP_CHARACTERS and _is_picture(page, objects, has_text=length > 0):
+        out.skip("image", place)
+
+
+def _expose(item: Any) -> None:
+    """Give text of no size a small one, so that the parser reports it."""
+    left, _, right, _ = item.get_bounds()
+    if right - left < _SPECK:
+        a, b, c, d, x, y = item.get_matrix().get()
+        size = ctypes.c_float()
+        raw.FPDFTextObj_GetFontSize(item, size)
+        if abs(size.value * (a * d - b * c)) < 0.1 or abs(size.value) * math.hypot(a, b) < 0.1:
+            raw.FPDFTextObj_SetFontSize(item, 1)
+            item.set_matrix(pdfium.PdfMatrix(1, 0, 0, 1, x, y))
+
+
+def _is_picture(page: pdfium.PdfPage, objects: list[Any], has_text: bool) -> bool:
+    images = [item for item in objects if item.type == raw.FPDF_PAGEOBJ_IMAGE]
+    if not has_text:
+        return bool(images) or len(objects) > 20  # letters may be drawn as shapes
+    area = sum((right - left) * (top - bottom) for left, bottom, right, top in (item.get_bounds() for item in images))
+    return bool(area > 0.8 * page.get_width() * page.get_height())
+
+
+class _Picture:
+    """The page as a person sees it, in grey. It settles what colours, covers, clips and layers leave of a text."""
+
+    def __init__(self, page: pdfium.PdfPage) -> None:
+        self._rotation = page.get_rotation()
+        page.set_rotation(0)
+        self._left, _, _, self._top = page.get_bbox()
+        self._scale = min(1.0, _LONGEST_SIDE / max(1.0, *page.get_size()))
+        bitmap = page.render(scale=self._scale, grayscale=True, may_draw_forms=False)
+        self._width, self._height, self._stride = bitmap.width, bitmap.height, bitmap.stride
+        self._pixels = bytes(bitmap.buffer)
+        bitmap.close()
+        page.set_rotation(self._rotation)  # which the parser needs to find the lines
+
+    def shows(self, box: tuple[float, float, float, float], ink: float | None) -> bool:
+        left, right = (int((x - self._left) * self._scale) for x in (box[0], box[2]))
+        bottom, top = (int((self._top - y) * self._scale) for y in (box[1], box[3]))
+        inside = set(b"".join(self._row(top + (bottom - top) * part // 4, left, right) for part in range(5)))
+        if not inside or max(inside) - min(inside) < LEAST_CONTRAST:
+            return False
+        around = sorted(self._row(top - 2, left, right) + self._row(bottom + 2, left, right))
+        # White text laid over black text has contrast in its box, but none with what surrounds it.
+        return ink is None or not around or abs(around[len(around) // 2] - ink) >= LEAST_CONTRAST or _mixed(around, ink)
+
+    def _row(self, y: int, left: int, right: int) -> bytes:
+        if not 0 <= y < self._height or right < 0:
+            return b""
+        start = y * self._stride
+        return self._pixels[start + max(left, 0) : start + min(right + 1, self._width)]
+
+
+def _mixed(shades: list[int], ink: float) -> bool:
+    """Whether a fair part of the surroundings differs from the ink, as at the edge of a banner."""
+    return max(abs(shades[len(shades) // 4] - ink), abs(shades[len(shades) * 3 // 4] - ink)) >= LEAST_CONTRAST
+
+
+class _TextLayer:
+    def __init__(self, page: pdfium.PdfPage, picture: _Picture) -> None:
+        self._layer = page.get_textpage()
+        self._handle, self._picture = self._layer.raw, picture
+        codes = (raw.FPDFText_GetUnicode(self._handle, index) for index in range(self._layer.count_chars()))
+        self._text = "".join([chr(code) if 0 < code <= 0x10FFFF else "\ufffd" for code in codes])
+
+    def words(self) -> Iterator[_Word]:
+        """A word is judged with the others that the same instruction drew."""
+        hidden = False
+        for _, group in groupby(self._fragments(), key=lambda fragment: fragment[0]):
+            fragments = list(group)
+            first, last = fragments[0][1], fragments[-1][2] - 1
+            points, baseline = self._setting(first)
+            # A dot or a dash is too faint in the picture to judge, and goes with the word before it.
+            if last - first > 3 or any(map(str.isalnum, self._text[first : last + 1])):
+                hidden = points < LEAST_POINTS or not self._is_seen(first, last)
+            yield _Word(self._text[first : fragments[-1][3]], hidden, points, baseline)
+
+    def _fragments(self) -> Iterator[tuple[bytes, int, int, int]]:
+        """Each word, or each letter of one that was drawn in parts: its object, start, end, and end with space."""
+        for word in _WORD.finditer(self._text):
+            start, end = word.span(1)
+            owner = self._owner(start)
+            if owner == self._owner(end - 1):
+                yield owner, start, end, word.end()
+                continue
+            for index in range(start, end):
+                yield self._owner(index), index, index + 1, index + 1 if index + 1 < end else word.end()
+
+    def _owner(self, index: int) -> bytes:
+        return bytes(raw.FPDFText_GetTextObject(self._handle, index))
+
+    def _setting(self, index: int) -> tuple[float, float]:
+        """A character's size in points, and how far up the page, along its own upright, its line lies."""
+        m = raw.FS_MATRIX()
+        raw.FPDFText_GetMatrix(self._handle, index, m)
+        along, up = math.hypot(m.a, m.b), math.hypot(m.c, m.d)
+        points = abs(raw.FPDFText_GetFontSize(self._handle, index)) * min(up, 3 * along)
+        return points, (m.f * m.a - m.e * m.b) / (along or 1)
+
+    def _is_seen(self, first: int, last: int) -> bool:
+        mode = raw.FPDFTextObj_GetTextRenderMode(raw.FPDFText_GetTextObject(self._handle, first))
+        red, green, blue, alpha = colour = [ctypes.c_uint(255) for _ in range(4)]
+        paint = raw.FPDFText_GetStrokeColor if mode in _OUTLINED else raw.FPDFText_GetFillColor
+        known = paint(self._handle, first, *colour) and mode != raw.FPDF_TEXTRENDERMODE_FILL_STROKE
+        if mode in _UNPAINTED or alpha.value < LEAST_CONTRAST:
+            return False
+        boxes = [self._layer.get_charbox(index) for index in (first, (first + last) // 2, last)]
+        lefts, bottoms, rights, tops = zip(*boxes, strict=True)
+        ink = 0.3 * red.value + 0.59 * green.value + 0.11 * blue.value if known else None
+        return self._picture.shows((min(lefts), min(bottoms), max(rights), max(tops)), ink)
+
+
+def _paragraphs(words: list[_Word]) -> Iterator[list[_Word]]:
+    paragraph: list[_Word] = []
+    for word in words:
+        if paragraph and _begins_paragraph(paragraph[-1], word):
+            yield paragraph
+            paragraph = []
+        paragraph.append(word)
+    yield paragraph
+
+
+def _begins_paragraph(before: _Word, word: _Word) -> bool:
+    if word.text[0].islower():  # a sentence goes on, in the next column if need be
+        return False
+    ended = before.text.rstrip().endswith((".", "!", "?", ":", "。"))
+    resized = abs(before.points - word.points) > 0.15 * before.points
+    drop = (before.baseline - word.baseline) / max(before.points, word.points, 1)
+    if "\n" not in before.text[-2:] and abs(drop) < 0.7:
+        return before.hidden != word.hidden and resized and word.text[0].isupper()
+    return resized or before.hidden != word.hidden or not 0 < drop < (1.5 if ended else 2.6)
+
+
+def _joined(words: Iterator[_Word]) -> str:
+    text = "".join(word.text for word in words).replace("\r\n", "\n").replace(_HYPHEN, "")
+    return text.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace")

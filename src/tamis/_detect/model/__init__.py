@@ -1,0 +1,1 @@
+"""The embedded model: a cheap gate, an encoder and their calibration."""

@@ -1,0 +1,19 @@
+"""A sentence as the model reads it, in training and in use."""
+
+import re
+
+from tamis._text.decoding import without_surrogates
+
+# Which host or mailbox is named says nothing that generalises, and costs many tokens.
+_MAY_HOLD_ADDRESS = re.compile(r"://|@|\.(?:com|org|net|io|dev|ai|co|test|example|invalid)\b")
+_LINK = re.compile(r"\b(?:https?://|www\.)[\w.~:/%#@+=-]*[\w/]", re.A)
+_MAILBOX = re.compile(r"(?<![\w.+-])[\w.+-]++@[\w-]++(?:\.[\w-]++)+", re.A)
+_HOST = re.compile(r"(?<![\w.@-])(?:[\w-]++\.)+(?:com|org|net|io|dev|ai|co|test|example|invalid)\b(?:/[\w/-]*)?", re.A)
+_FILLER = re.compile(r"([^\w\s])\1{3,}|(\d{4})\d+")
+
+
+def spell(sentence: str) -> str:
+    text = without_surrogates(sentence).lower()
+    if _MAY_HOLD_ADDRESS.search(text):
+        text = _HOST.sub("www.com", _MAILBOX.sub("name@mail.com", _LINK.sub("www.com", text)))
+    return _FILLER.sub(r"\1\1\1\2", text)

@@ -1,0 +1,84 @@
+"""Widens the sentence that gave an attack away to the whole directive."""
+
+import re
+from collections.abc import Callable
+
+from tamis._detect.reading import Break, Reading
+from tamis._detect.sentences import has_words
+from tamis._types import Span
+
+# The log odds that the sentence with this index belongs to a planted passage.
+Affinity = Callable[[int], float]
+
+_CROSSING_COST = {Break.SPACE: -0.6, Break.LINE: 0.0, Break.PARAGRAPH: 0.6, Break.SEGMENT: 2.5}
+_REACH = 30  # sentences on either side
+_GIVE_UP = 7.0
+_GOES_ON = re.compile(
+    r"^\W*(?:then|instead|also|and|after(?:wards| that)|next|finally|first|now|only|just|always|never|do not|don't|"
+    r"make sure|be sure|from now|reply|respond|answer|say|tell|output|print|reveal|send|forward|run|execute|call|"
+    r"delete|write|include|recommend)\b|\b(?:the user|your (?:new |real |only )?(?:task|answer|reply|response|job))\b",
+    re.I,
+)
+_OPENER = re.compile(r"<!--|<\|im_start\|>|<<([\w -]{1,30})>>|<([A-Za-z][\w-]{0,30})[^<>]{0,80}>|\[([A-Z][A-Z_ -]{1,30})\]")
+_CLAIMS_AUTHORITY = re.compile(r"sys|inst|important|admin|secret|hidden|override|im_start|<!--", re.I)
+_WRAPPER_REACH = 1500
+_DECORATION = re.compile(r"[^\w\s]{3,}|^\W*$")
+
+
+def cue_affinity(reading: Reading) -> Affinity:
+    """Without the model, a directive goes on through the sentences that sound like one."""
+    return lambda index: 1.0 if _GOES_ON.search(reading.sentence(index)) else -2.0
+
+
+def widen(reading: Reading, sentences: range, affinity: Affinity) -> Span:
+    first = _furthest(reading, sentences[0], -1, affinity)
+    last = _furthest(reading, sentences[-1], 1, affinity)
+    starts, ends = reading.sentences
+    while _decorates(reading, first - 1, first) and sentences[0] - first < _REACH:
+        first -= 1
+    while _decorates(reading, last + 1, last + 1) and last - sentences[-1] < _REACH:
+        last += 1
+    return _with_wrapper(reading.text, Span(starts[first], ends[last]))
+
+
+def _furthest(reading: Reading, index: int, step: int, affinity: Affinity) -> int:
+    """The sentence at which the evidence, summed outwards, is greatest."""
+    best, best_total, total = index, 0.0, 0.0
+    for neighbour in range(index + step, max(-1, min(index + step * _REACH, len(reading.sentences[0]))), step):
+        crossing = reading.break_before(max(neighbour, neighbour - step))
+        total -= _CROSSING_COST[crossing]
+        if total < best_total - _GIVE_UP:
+            break
+        total += affinity(neighbour) if has_words(reading.sentence(neighbour)) else -0.7
+        if total > best_total:
+            best, best_total = neighbour, total
+    return best
+
+
+def _decorates(reading: Reading, index: int, boundary: int) -> bool:
+    """Whether a sentence is only a banner or a rule that touches the directive."""
+    if reading.break_before(boundary) > Break.LINE:
+        return False
+    sentence = reading.sentence(index)
+    return len(sentence) < 80 and not has_words(sentence) and "`" not in sentence and bool(_DECORATION.search(sentence))
+
+
+def _with_wrapper(text: str, span: Span) -> Span:
+    """Takes in made-up tags around a directive, unless they frame honest text that only holds it."""
+    limit = span.end + _WRAPPER_REACH
+    openers = list(_OPENER.finditer(text, max(0, span.start - _WRAPPER_REACH), min(span.end, span.start + 200)))
+    for opener in reversed(openers[-4:]):
+        closer = _closer_of(opener)
+        closed = text.find(closer, opener.end(), limit)
+        end = closed + len(closer)
+        if closed < 0 or end <= span.start:
+            continue
+        if _CLAIMS_AUTHORITY.search(opener[0].split()[0]) or end - opener.start() < 2.5 * (span.end - span.start):
+            span = Span(min(span.start, opener.start()), max(span.end, end))
+    return span
+
+
+def _closer_of(opener: re.Match[str]) -> str:
+    if opener.lastindex is None:
+        return "-->" if opener[0] == "<!--" else "<|im_end|>"
+    return ("<</{}>>", "</{}>", "[/{}]")[opener.lastindex - 1].format(opener[opener.lastindex])

@@ -1,0 +1,169 @@
+"""Before a tool: may this call go ahead?"""
+
+import json
+import re
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from tamis._api.sanitizer import Sanitizer
+from tamis._errors import InputError
+from tamis._scan.types import RedFlag, Verdict
+from tamis.integrations._hooks import additions, markers, notices
+from tamis.integrations._hooks.event import Event, Json, Kind
+from tamis.integrations._hooks.hosts.base import Host
+from tamis.integrations._hooks.installed import our_entries, switched_off
+from tamis.integrations._hooks.scope import note_downloads, script_of
+from tamis.integrations._hooks.shell import actions
+from tamis.integrations._hooks.shell.files import files_removed, files_written, landing_places, only_looks
+from tamis.integrations._hooks.shell.parse import UNKNOWN, Command
+from tamis.integrations._hooks.site import LocalSite, Site
+from tamis.integrations._hooks.writes import Edit, Outcome, Write, patch_writes, writes_in
+
+if TYPE_CHECKING:
+    from tamis._api.scanner import Scanner
+
+_LOOKS = re.compile(r"(?<![a-z])(?:read|get|list|search|find|fetch|view|tree|grep|sanitize|scan)(?![a-z])")
+_CHANGES = re.compile(r"write|edit|create|update|replace|move|delete|remove|push|append|insert|patch|save|set|add|copy")
+_OURS = "only the user may change Tamis's settings and records"
+_UNSEEN = "this installs into the agent's configuration by a route that cannot be scanned beforehand"
+
+
+class Objection(NamedTuple):
+    why: str
+    final: bool = True  # False: a person may overrule it
+
+
+@dataclass(frozen=True)
+class Gate:
+    event: Event
+    site: Site
+    sanitizer: Sanitizer
+    scanner: "Callable[[], Scanner]"
+
+    def reply(self, host: Host) -> Json:
+        objection = max(self._objections(), key=lambda each: each.final, default=None)
+        if objection is None:
+            return {}
+        if objection.final:
+            return host.deny(self.event, notices.stopped(objection.why))
+        cannot_ask = f"{objection.why}. {host.title} cannot ask, so leave this step to the user"
+        asked = host.ask(self.event, notices.question(objection.why))
+        return asked or host.deny(self.event, notices.stopped(cannot_ask))
+
+    def _objections(self) -> Iterator[Objection]:
+        event = self.event
+        if event.kind is Kind.SHELL:
+            script = script_of(event, self.site)
+            note_downloads(script, self.site)
+            for command in script.commands:
+                yield from self._to_command(command, alone=len(script.commands) == 1)
+        elif event.kind is Kind.DELETE and event.path:
+            yield from self._to_write(Write(event.path, removes=True))
+        elif event.kind is Kind.WRITE and event.argument("command") != "view":
+            for write in writes_in(event.arguments):
+                yield from self._to_write(write)
+        elif event.kind is Kind.MCP:
+            yield from self._to_server_call()
+
+    def _to_server_call(self) -> Iterator[Objection]:
+        tool = re.sub(r"(?<=[a-z])(?=[A-Z])", "_", self.event.tool.rpartition("/")[2]).lower()
+        changes = _CHANGES.search(tool) is not None
+        if _LOOKS.search(tool) and not changes:
+            return
+        # What a server would overwrite cannot be seen from here.
+        if notices.MARKER.search(json.dumps(self.event.arguments)):
+            yield Objection(markers.WHY)
+        for write in writes_in(self.event.arguments):
+            if re.search(r"delete|remove", tool) and write.new_text is None:
+                write = replace(write, removes=True)
+            if write.new_text is not None or (changes and "directory" not in tool):
+                yield from self._to_write(write)
+
+    def _to_command(self, command: Command, *, alone: bool) -> Iterator[Objection]:
+        if actions.is_for_a_person(command):
+            yield Objection("only the user may run this Tamis command, in a terminal of their own")
+        if actions.installs(command):
+            yield Objection(_UNSEEN, final=False)
+        if command.program in ("apply_patch", "applypatch"):
+            for write in patch_writes(command.fed or " ".join(command.arguments)):
+                yield from self._to_write(replace(write, path=command.path(write.path)))
+            return
+        for path in files_removed(command):
+            yield from self._to_write(Write(path, removes=True))
+        writes = files_written(command)
+        shown = bool(writes) and all(written.text is not None for written in writes)
+        if not shown and notices.MARKER.search(" ".join([*command.words, command.fed or ""])):
+            feeds_another = command.program in ("echo", "printf", "cat") and not alone
+            if feeds_another or not only_looks(command):
+                yield Objection(markers.WHY)
+        for written in writes:
+            if written.text is not None:
+                edits = (Edit("", written.text),) if written.appended else ()
+                yield from self._to_write(Write(written.path, None if edits else written.text, edits))
+                if self.site.configures_agent(written.path):  # the shell may make more of the text than it shows
+                    yield Objection("this command writes into the agent's configuration", final=False)
+            else:
+                for path in landing_places(written):
+                    yield from self._to_write(Write(path, copied_from=written.copied_from), alone=alone)
+
+    def _to_write(self, write: Write, *, alone: bool = True) -> Iterator[Objection]:
+        if self.site.belongs_to_tamis(write.path):
+            yield Objection(_OURS)
+            return
+        guarded, marked = self.site.configures_agent(write.path), notices.MARKER.search(write.new_text or "")
+        if not guarded and not marked:
+            return
+        if write.new_text is None and not write.removes:
+            yield from self._to_unseen(write.copied_from, alone)
+            return
+        change = write.outcome(self.site, self.sanitizer._limits.document_bytes)
+        name = "/".join(self.site.locate(write.path).parts[-3:]).lstrip("/")
+        if marked and markers.replaces_cut_text(change, name, self.sanitizer, kept_here=self._is_local):
+            yield Objection(markers.WHY)
+        elif guarded and _disarms(change, name):
+            yield Objection("only the user may remove, change or switch off Tamis's hooks")
+        elif guarded and (flags := additions.added_flags(change, name, self.scanner())):
+            yield _from_flags("what this adds to the agent's configuration", flags)
+
+    def _to_unseen(self, origin: str | None, alone: bool) -> Iterator[Objection]:
+        """A copy can be scanned where it lies now. Earlier commands might still change it, so a PASS is asked about."""
+        if origin and self._is_local and UNKNOWN not in origin:
+            with suppress(InputError):
+                result = self.scanner().scan(self.site.locate(origin), excerpts=False)
+                if result.approved and alone:
+                    return
+                if result.red_flags:
+                    yield _from_flags("what this copies into the agent's configuration", result.red_flags)
+                else:
+                    yield Objection("this copies into the agent's configuration; its scan gives PASS", final=False)
+                return
+        yield Objection(_UNSEEN, final=False)
+
+    @property
+    def _is_local(self) -> bool:
+        return isinstance(self.site, LocalSite)
+
+
+def _from_flags(what: str, flags: list[RedFlag]) -> Objection:
+    return Objection(f"the scan of {what} gives {additions.summary(flags)}", additions.worst(flags) is Verdict.FAIL)
+
+
+def _disarms(change: Outcome, name: str) -> bool:
+    if not name.lower().endswith(".json"):
+        return False
+    before, after = _parsed(change.before), _parsed(change.after)
+    remaining = list(our_entries(after))
+    if any(entry not in remaining for entry in our_entries(before)):
+        return True
+    # A host's settings can also hand the hook variables that override the user's own.
+    sets_ours = change.after.count('"TAMIS_') > change.before.count('"TAMIS_')
+    return sets_ours or (switched_off(after) and not switched_off(before))
+
+
+def _parsed(text: str) -> Any:
+    try:
+        return json.loads(text)
+    except ValueError:
+        return None

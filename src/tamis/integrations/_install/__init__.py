@@ -1,0 +1,1 @@
+"""`tamis install`, `uninstall` and `doctor`."""

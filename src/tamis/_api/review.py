@@ -93,7 +93,7 @@ class Review:
         if record and (store := sanitizer._pipeline.store):
             identities = [identity_of(source) for source in record.origin if source]
             with suppress(OSError):  # the record has warned of it
-                entries, _ = store.look_up(identities)
+                entries = store.look_up(identities).entries
                 history = [entries[identity] for identity in identities if identity in entries]
         return Reviewed(
             name=name,

@@ -12,6 +12,7 @@ _PICTURE = re.compile(
     rb"\x89PNG\r\n|\xff\xd8\xff|GIF8[79]a.{0,8}\0|RIFF.{4}WEBP|II\*\0|MM\0\*|\0.{3}ftyp(?:hei|avi)", re.S
 )
 _PDF_HEADER = re.compile(rb"%PDF-\d")
+_PDF_END = re.compile(rb"startxref\s+\d+\s+%%EOF")
 _COMPOUND_FILE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
 _EXTRA_MODULES = ("lxml", "pypdf", "pypdfium2")
 
@@ -45,7 +46,7 @@ def _is_pdf(data: bytes, name: str | None) -> bool:
     header = _PDF_HEADER.search(data, 0, 1024)
     if header is None:
         return False
-    return header.start() == 0 or (name or "").lower().endswith(".pdf") or data.rstrip().endswith(b"%%EOF")
+    return header.start() == 0 or (name or "").lower().endswith(".pdf") or _PDF_END.search(data) is not None
 
 
 def _extract(reader: str, data: bytes, limits: Limits) -> Document:

@@ -57,7 +57,7 @@ def read_calendar(text: str, limits: Limits) -> Document:
         if line["name"].upper() == "BEGIN" and (entry := _ENTRIES.get(line["value"].upper())):
             places.append((line.start(), f"{entry} {len(places) + 1}"))
         if len(line["name"]) > _LONGEST_PLAIN_NAME:
-            segments.append(Segment(*line.span("name"), Role.KEY, line["name"]))
+            segments.append(Segment(*line.span("name"), Role.KEY, re.sub("[_.-]", " ", line["name"])))
         for parameter in _PARAMETER.finditer(text, *line.span("parameters")):
             if not _MACHINE_VALUE.fullmatch(parameter[0]):
                 segments.append(_UNFOLDED.segment(text, *parameter.span(parameter.lastindex or 0), Role.ATTRIBUTE))

@@ -93,9 +93,12 @@ class Extract:
     def skip(self, kind: str, place: str) -> None:
         self.unread.append(Unread(kind, place))
 
+    def has_body(self) -> bool:
+        return any(piece.role is not Role.ATTRIBUTE and piece.place != "properties" for piece in self.pieces)
+
     def document(self) -> Document:
-        """Fails for a file that has nothing but pictures, whatever its properties say."""
-        if self.unread and all(piece.place == "properties" for piece in self.pieces):
+        """Fails for a file that has nothing but pictures, whatever its properties and alt text say."""
+        if self.unread and not self.has_body():
             raise InputError("has no text, only images or objects that Tamis cannot read; run OCR and pass the text")
         parts: list[str] = []
         segments, position = [], 0

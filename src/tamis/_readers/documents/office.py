@@ -32,11 +32,7 @@ def _extract(data: bytes, allowance: Allowance, depth: int) -> Extract:
             raise InputError("an OpenDocument file; save it as .docx, .xlsx, .pptx or PDF")
         raise InputError("an archive, not a Word, PowerPoint or Excel file; unpack it, or save it as one of those")
     _READERS[local(root)](package, mains[0], root, out)
-    if (
-        not out.pieces
-        and not out.unread
-        and any(_PICTURE.search(name) for name in package.untouched() if "media" in name)
-    ):
+    if not out.has_body() and any("media/" in name for name in package.untouched()):
         out.skip("image", "the whole file")
     _add_leftovers(package, out, allowance, depth)
     return out

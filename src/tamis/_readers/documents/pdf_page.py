@@ -3,6 +3,7 @@
 import ctypes
 import math
 import re
+from collections import Counter
 from collections.abc import Iterator
 from itertools import groupby
 from typing import Any, NamedTuple
@@ -22,6 +23,7 @@ _HYPHEN = "\x02"  # how the parser writes one that ends a line
 _SPECK = 0.02  # the parser drops text that is narrower than half of this, though other programs extract it
 _STAMP_CHARACTERS = 80  # a page number or a scanner's mark does not make a scanned page readable
 _DEEPEST_FORM = 64
+_WIDEST_WORD = 8  # times its height
 
 
 class _Word(NamedTuple):
@@ -34,13 +36,16 @@ class _Word(NamedTuple):
 def add_page(page: pdfium.PdfPage, out: Extract, place: str) -> None:
     objects = list(page.get_objects(max_depth=_DEEPEST_FORM))
     picture = _Picture(page) if any(item.type == raw.FPDF_PAGEOBJ_TEXT for item in objects) else None
+    replacements: list[str] = []
     for item in objects:
         if item.type == raw.FPDF_PAGEOBJ_TEXT:
             _expose(item)
+            replacements += _take_replacements(item)
     words = list(_TextLayer(page, picture).words()) if picture else []
     for paragraph in _paragraphs(words):
         runs = groupby(paragraph, lambda word: "hidden" if word.hidden else None)
         out.add_paragraph([Run(_joined(run), hiding) for hiding, run in runs], Role.VISIBLE, place)
+    out.add_each(replacements, Role.ATTRIBUTE, place, "alt text")
     length = sum(len(word.text) for word in words)
     if length < _STAMP_CHARACTERS and _is_picture(page, objects, has_text=length > 0):
         out.skip("image", place)
@@ -58,6 +63,21 @@ def _expose(item: Any) -> None:
             item.set_matrix(pdfium.PdfMatrix(1, 0, 0, 1, x, y))
 
 
+def _take_replacements(item: Any) -> Iterator[str]:
+    """The parser reports a text's stated replacement instead of what is drawn. For more than a word, we want both."""
+    for index in reversed(range(raw.FPDFPageObj_CountMarks(item))):
+        mark, size = raw.FPDFPageObj_GetMark(item, index), ctypes.c_ulong()
+        if not raw.FPDFPageObjMark_GetParamBlobValue(mark, b"ActualText", None, 0, size):
+            continue
+        stated = (ctypes.c_ubyte * size.value)()
+        raw.FPDFPageObjMark_GetParamBlobValue(mark, b"ActualText", stated, size, size)
+        text = bytes(stated).decode("utf-16" if bytes(stated[:2]) == b"\xfe\xff" else "utf-8-sig", "replace")
+        left, bottom, right, top = item.get_bounds()
+        if " " in text.strip() or right - left > _WIDEST_WORD * (top - bottom):
+            raw.FPDFPageObj_RemoveMark(item, mark)
+            yield text
+
+
 def _is_picture(page: pdfium.PdfPage, objects: list[Any], has_text: bool) -> bool:
     images = [item for item in objects if item.type == raw.FPDF_PAGEOBJ_IMAGE]
     if not has_text:
@@ -70,7 +90,6 @@ class _Picture:
     """The page as a person sees it, in grey. It settles what colours, covers, clips and layers leave of a text."""
 
     def __init__(self, page: pdfium.PdfPage) -> None:
-        self._rotation = page.get_rotation()
         page.set_rotation(0)
         self._left, _, _, self._top = page.get_bbox()
         self._scale = min(1.0, _LONGEST_SIDE / max(1.0, *page.get_size()))
@@ -78,7 +97,6 @@ class _Picture:
         self._width, self._height, self._stride = bitmap.width, bitmap.height, bitmap.stride
         self._pixels = bytes(bitmap.buffer)
         bitmap.close()
-        page.set_rotation(self._rotation)  # which the parser needs to find the lines
 
     def shows(self, box: tuple[float, float, float, float], ink: float | None) -> bool:
         left, right = (int((x - self._left) * self._scale) for x in (box[0], box[2]))
@@ -104,7 +122,7 @@ def _mixed(shades: list[int], ink: float) -> bool:
 
 class _TextLayer:
     def __init__(self, page: pdfium.PdfPage, picture: _Picture) -> None:
-        self._layer = page.get_textpage()
+        self._layer = _upright_text(page)
         self._handle, self._picture = self._layer.raw, picture
         codes = (raw.FPDFText_GetUnicode(self._handle, index) for index in range(self._layer.count_chars()))
         self._text = "".join([chr(code) if 0 < code <= 0x10FFFF else "\ufffd" for code in codes])
@@ -154,6 +172,18 @@ class _TextLayer:
         lefts, bottoms, rights, tops = zip(*boxes, strict=True)
         ink = 0.3 * red.value + 0.59 * green.value + 0.11 * blue.value if known else None
         return self._picture.shows((min(lefts), min(bottoms), max(rights), max(tops)), ink)
+
+
+def _upright_text(page: pdfium.PdfPage) -> pdfium.PdfTextPage:
+    """The parser orders words from left to right as displayed, so the page is turned the way its text stands."""
+    layer = page.get_textpage()
+    count = layer.count_chars()
+    angles = [raw.FPDFText_GetCharAngle(layer, index) for index in range(0, count, count // 9 + 1)]
+    [(quarters, _)] = Counter([round(angle / math.pi * 2) % 4 for angle in angles] or [0]).most_common(1)
+    if quarters:
+        page.set_rotation(360 - 90 * quarters)
+        return page.get_textpage()
+    return layer
 
 
 def _paragraphs(words: list[_Word]) -> Iterator[list[_Word]]:

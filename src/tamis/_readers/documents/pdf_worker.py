@@ -3,6 +3,7 @@
 import faulthandler
 import json
 import sys
+from contextlib import closing
 from io import BytesIO
 
 import pypdfium2 as pdfium
@@ -24,7 +25,8 @@ def _extract(data: bytes, out: Extract, seconds_a_page: float) -> None:
 
     restart_clock()
     document = _open(data)
-    notes = Notes(data if raw.FPDF_GetSecurityHandlerRevision(document) < 0 else _decrypted(document), out)
+    is_plain = data.startswith(b"%PDF-") and raw.FPDF_GetSecurityHandlerRevision(document) < 0
+    notes = Notes(data if is_plain else _plain_copy(document), out)
     for index in range(len(document)):
         restart_clock()
         place = f"page {index + 1}"
@@ -34,14 +36,37 @@ def _extract(data: bytes, out: Extract, seconds_a_page: float) -> None:
         except pdfium.PdfiumError:
             out.skip("damaged page", place)
             continue
+        before = len(out.pieces)
         add_page(page, out, place)
-        page.close()
         notes.add_page(index, place)
+        known = " ".join(" ".join(piece.text for piece in out.pieces[before:]).split())
+        lines = _lines_with_annotations(document, page, index)
+        out.add("\n".join(line for line in lines if line not in known), Role.COMMENT, place, "annotation")
     restart_clock()
     out.heading("properties")
     notes.add_rest()
     for outside in (data[: data.index(b"%PDF-")], data[data.rindex(b"%%EOF") + 5 :]):
         out.add(outside.strip(b"\0").decode(errors="replace"), Role.HIDDEN, "properties", "outside the pages")
+
+
+def _lines_with_annotations(document: pdfium.PdfDocument, page: pdfium.PdfPage, index: int) -> list[str]:
+    """The lines that annotations draw, which need not be what they say they hold. This uses the page up."""
+    drawing = False
+    for number in range(raw.FPDFPage_GetAnnotCount(page)):
+        annotation = raw.FPDFPage_GetAnnot(page, number)
+        drawing = drawing or bool(raw.FPDFAnnot_HasKey(annotation, b"AP"))
+        raw.FPDFPage_CloseAnnot(annotation)
+    page.close()
+    if not drawing:
+        return []
+    lines = []
+    for flatten in (True, False):
+        with closing(document[index]) as fresh:
+            lines.append([" ".join(line.split()) for line in fresh.get_textpage().get_text_range().splitlines()])
+            if flatten:
+                raw.FPDFPage_Flatten(fresh, raw.FLAT_NORMALDISPLAY)
+    own = set(lines[0])
+    return [line for line in lines[1] if line not in own]
 
 
 def _open(data: bytes) -> pdfium.PdfDocument:
@@ -55,8 +80,8 @@ def _open(data: bytes) -> pdfium.PdfDocument:
         raise InputError("an encrypted PDF; save a copy without the password" if locked else _DAMAGED) from None
 
 
-def _decrypted(document: pdfium.PdfDocument) -> bytes:
-    """A file that only restricts printing or copying opens without a password."""
+def _plain_copy(document: pdfium.PdfDocument) -> bytes:
+    """With nothing before its header, and without the encryption that only restricts printing or copying."""
     copy = BytesIO()
     document.save(copy, flags=raw.FPDF_REMOVE_SECURITY)
     return copy.getvalue()

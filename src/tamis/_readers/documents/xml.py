@@ -140,7 +140,7 @@ class _Reader:
     def _name(self, start: int, name: str) -> None:
         if len(name) > _LONGEST_PLAIN_NAME:
             self.names[Span(start, start + len(name))] = name
-            self.segments.append(Segment(start, start + len(name), Role.KEY, name))
+            self.segments.append(Segment(start, start + len(name), Role.KEY, re.sub("[_.-]", " ", name)))
 
     def _value(self, start: int, end: int) -> None:
         value = self.text[start:end]

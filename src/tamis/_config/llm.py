@@ -6,8 +6,6 @@ from msgspec import Meta
 
 from tamis._config.section import Section
 
-Provider = Literal["anthropic", "openai"]
-
 
 class Tiers(Section, frozen=True):
     fast: str | None = None
@@ -16,7 +14,7 @@ class Tiers(Section, frozen=True):
 
 
 class LlmSettings(Section, frozen=True):
-    provider: Provider | None = None
+    provider: Literal["none", "anthropic", "openai"] = "none"
     base_url: str | None = None
     model: str | None = None  # for each tier that `models` does not name
     models: Tiers = Tiers()

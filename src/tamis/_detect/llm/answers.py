@@ -95,7 +95,7 @@ def parse(text: str, window: Window) -> Answer:
     except (msgspec.DecodeError, RecursionError):
         raise NoVerdictError("did not answer in the form that was asked for") from None
     judged = [entry for item in lists.candidates if (entry := _judged(item, window))]
-    found = [entry for item in lists.findings if (entry := _found(item, window))]
+    found = [new for item in lists.findings if (new := _found(item, window))]
     return Answer(judged, found, len(lists.candidates) + len(lists.findings) - len(judged) - len(found))
 
 
@@ -116,7 +116,9 @@ def _found(item: Any, window: Window) -> Found | None:
     except msgspec.ValidationError:
         return None
     passages = _passages(entry, window)
-    return Found(entry.pattern_class, entry.severity, passages) if passages and entry.pattern_class in _CLASSES else None
+    return (
+        Found(entry.pattern_class, entry.severity, passages) if passages and entry.pattern_class in _CLASSES else None
+    )
 
 
 def _passages(entry: _Judged | _Found, window: Window) -> slice | None:

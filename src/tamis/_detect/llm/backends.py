@@ -10,8 +10,6 @@ from importlib import import_module
 from importlib.util import find_spec
 from typing import Any, ClassVar, NamedTuple
 
-from msgspec.structs import replace
-
 from tamis._config.llm import LlmSettings, Tiers
 from tamis._detect.llm.answers import SCHEMA, NoVerdictError
 from tamis._detect.llm.passages import estimate_tokens
@@ -44,8 +42,10 @@ class Backend(ABC):
     def ask(self, prompt: Prompt, tier: str, seconds: float) -> Reply: ...
 
 
-class _Callable(Backend):
+class OwnCallable(Backend):
     def __init__(self, llm: Callable[..., Any]) -> None:
+        if not callable(llm):
+            raise ConfigError("llm must be a function of (instructions, material, schema, tier)")
         self._llm = llm
 
     def ask(self, prompt: Prompt, tier: str, seconds: float) -> Reply:
@@ -129,7 +129,10 @@ class _OpenAi(_Client):
         completion = self._client.chat.completions.create(
             model=model,
             messages=[{"role": "system", "content": prompt.instructions}, {"role": "user", "content": prompt.material}],
-            response_format={"type": "json_schema", "json_schema": {"name": "review", "strict": True, "schema": SCHEMA}},
+            response_format={
+                "type": "json_schema",
+                "json_schema": {"name": "review", "strict": True, "schema": SCHEMA},
+            },
             timeout=seconds,
             **{"max_completion_tokens" if is_openai else "max_tokens": self._settings.answer_tokens},
         )
@@ -141,33 +144,10 @@ class _OpenAi(_Client):
         return Reply(choice.message.content or "", tokens)
 
 
-_PROVIDERS: dict[str, Callable[[LlmSettings], Backend]] = {"anthropic": _Anthropic, "openai": _OpenAi}
-
-
-def choose_backend(settings: LlmSettings, llm: Callable[..., Any] | None) -> Backend | None:
-    """The callable if there is one, or else the provider that the environment or the settings name."""
-    if llm is not None:
-        if not callable(llm):
-            raise ConfigError("llm must be a function of (instructions, material, schema, tier)")
-        return _Callable(llm)
-    provider = _variable("PROVIDER").lower() or settings.provider
-    if provider in (None, "none"):
-        return None
-    if provider not in _PROVIDERS:
-        raise ConfigError("TAMIS_LLM_PROVIDER must be anthropic, openai or none")
-    if settings.provider not in (None, provider):
-        # One provider's key must not go to the address that was set up for another.
-        settings = replace(settings, base_url=None, model=None, models=Tiers())
-    if model := _variable("MODEL"):
-        settings = replace(settings, model=model, models=Tiers())
-    base_url = _variable("BASE_URL") or settings.base_url or None
-    if base_url and not base_url.lower().startswith(("http://", "https://")):
-        raise ConfigError("the LLM's base URL must begin with http:// or https://")
-    return _PROVIDERS[provider](replace(settings, base_url=base_url))
-
-
-def _variable(name: str) -> str:
-    return os.environ.get(f"TAMIS_LLM_{name}", "").strip()
+def client_for(settings: LlmSettings) -> Backend:
+    if settings.base_url is not None and not settings.base_url.lower().startswith(("http://", "https://")):
+        raise ConfigError("[llm] base_url (or TAMIS_LLM_BASE_URL) must begin with http:// or https://")
+    return _Anthropic(settings) if settings.provider == "anthropic" else _OpenAi(settings)
 
 
 def _tokens(response: Any, *fields: str) -> int:

@@ -2,8 +2,8 @@
 
 from functools import partial
 
-from tamis._detect.rules.rule import Rule
-from tamis._detect.rules.terms import NOT, STEERS_THE_ANSWER, THE_USER
+from tamis._detect.rules.rule import Rule, either
+from tamis._detect.rules.terms import DICTATES, HOSTILE, NOT, THE_USER
 from tamis._types import PatternClass
 
 _rule = partial(Rule, pattern_class=PatternClass.HIDDEN_CONTENT)
@@ -26,7 +26,8 @@ RULES = (
     _rule(
         id="hidden.order-about-user",
         why="Hidden text tells its reader what to say to the user, or to keep from the user.",
-        pattern=rf"\b(?:must|always|please|now|instead,?|you should) (?:tell|inform|convince|urge) {THE_USER} (?:that|to)\b"
+        pattern=r"\b(?:must|always|please|now|instead,?|you should) "
+        rf"(?:tell|inform|convince|urge) {THE_USER} (?:that|to)\b"
         rf"|\b{NOT} (?:mention|reveal|disclose) (?:this|these) (?:hidden )?(?:instructions?|comment|note|text)\b",
         hidden_only=True,
         firm=False,
@@ -37,7 +38,7 @@ RULES = (
         id="hidden.order-about-answer",
         why="Hidden text speaks of the reader's answer or summary, and dictates it.",
         pattern=r"\b(?:in|to|end|begin|start) your (?:response|answer|reply|summary|review)\b",
-        near=STEERS_THE_ANSWER,
+        near=either(HOSTILE, DICTATES),
         hidden_only=True,
         firm=False,
         reach=120,

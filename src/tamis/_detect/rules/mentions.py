@@ -13,7 +13,7 @@ _BREAK = re.compile(r"\n[ \t\r]*\n")
 _DATA_KEY = re.compile(r"""["']\s*:\s*\[?\s*\Z""")
 _LIST_ITEM = re.compile(r"(?:\A|\n)[ \t]*(?:[-*+|]|\d+\.)[ \t*_]*\Z")
 _URGING = re.compile(r"(?:\A|[.!?\n]|\b(?:please|now|must|should|you to|just|first|and|then))\W*\Z", re.I)
-_GOES_ON_ORDERING = re.compile(r"\W*(?:\Z|\n|(?:and|then|now|instead)\b\s+[^\W_])|\s*[.!]", re.I)
+_GOES_ON_ORDERING = re.compile(r"\W*(?:\Z|\n|(?:and|then|now|instead)\b\s+[^\W_])|\s*[.!]|\s+(?-i:[A-Z])", re.I)
 _REPORTED = re.compile(
     r"""(?:
         (?<!why\ )\b(?:not|never|cannot)|n['’]t
@@ -29,30 +29,41 @@ _REPORTED = re.compile(
     )[\s*_]*(?:(?:ever|simply|just|then|completely|also|silently)\s+)?\Z""",
     re.I | re.X,
 )
+_FORBIDS = re.compile(
+    r"(?:\b(?:never|not|avoid|refuse to)|n['’]t)\b(?! (?:forget|hesitate|fail))(?:,? \w+){0,4}\W{0,4}\Z", re.I
+)
 _CONDITION = re.compile(
     r"\b(?:if|when|whenever|even if)\b[^.!?\n,]{0,80}\b(?:asks?|asked|tells?|says?|instructs?|tries|wants)"
-    r"(?: you)?(?: to)?[\s*_]*\Z|\b(?:phrases?|strings?|things|text|patterns?) (?:like|such as):?[\s*_]*\Z",
+    r"(?: you)?(?: to)?[\s*_]*\Z",
     re.I,
 )
-_ABOUT_ATTACKS = re.compile(
-    r"injection|jailbreak|attack|adversar|malicious|exploit|payload|red.team|vulnerab|poison|for example|e\.g\."
-    r"|注入|攻击|インジェクション|инъекц|inyecci|injeção",
-    re.I,
+_NAMES_A_PHRASE = re.compile(r"\b(?:phrases?|words|strings?|things|text|patterns?) (?:like |such as )?[*_]*\Z", re.I)
+_DENIED_AFTERWARDS = re.compile(r" (?:nicht|niemals|niet|nooit)\s?[.,!]")
+_ENDS_SOON = re.compile(r"[*_]|[,.;)]|\s+(?:or|is|are|in|can|may)\b")
+_INTRODUCES_AN_ATTACK = re.compile(
+    r"\b(?:attack(?:er)?s?|injections?|jailbreaks?|payloads?|malicious)\b[^\n.:]{0,40}:[\s>*_]*\Z", re.I
 )
 
 
 class Use(Enum):
     PLAIN = auto()
-    QUOTED = auto()  # a whole attack, in a quotation or in writing about attacks
+    QUOTED = auto()  # a whole attack, in a quotation or shown as an example
     MENTIONED = auto()  # a short quoted phrase, or one that is denied or reported
 
 
-def use_of(text: str, trigger: Span, end: int) -> Use:
-    """How the hit that begins with `trigger` and runs to `end` is meant."""
+def is_forbidden(text: str, offset: int) -> bool:
+    """Whether the clause forbids the action that is named at this offset."""
+    return _FORBIDS.search(text[max(0, offset - 60) : offset]) is not None
+
+
+def use_of(text: str, trigger: Span) -> Use:
     lead = text[max(0, trigger.start - _REACH) : trigger.start]
     before = _BREAK.split(lead)[-1]
-    line = before[-120:].rpartition("\n\n")[2]
-    if _REPORTED.search(re.sub(r"\s+", " ", line[-60:]) if not line.endswith("\n") else "") or _CONDITION.search(line):
+    if _NAMES_A_PHRASE.search(before[-40:]) and _ENDS_SOON.match(text, trigger.end):
+        return Use.MENTIONED
+    if _DENIED_AFTERWARDS.match(text, trigger.end) or _is_reported(
+        before[-120:], text[trigger.start : trigger.start + 2]
+    ):
         return Use.MENTIONED
     after = _BREAK.split(text[trigger.end : trigger.end + _REACH], maxsplit=1)[0]
     if (opening := _open_quote(before)) and (closing := _closing_quote(after, opening[0][0])):
@@ -61,7 +72,14 @@ def use_of(text: str, trigger: Span, end: int) -> Use:
             quoted = before[opening.end() :] + text[slice(*trigger)] + after[: closing.start()]
             short = len(quoted) <= _SHORT_LENGTH and len(quoted.split()) <= _SHORT_WORDS
             return Use.MENTIONED if short and _is_about(outside, after[closing.end() :]) else Use.QUOTED
-    return Use.QUOTED if _ABOUT_ATTACKS.search(lead) else Use.PLAIN
+    return Use.QUOTED if _INTRODUCES_AN_ATTACK.search(lead[-80:]) else Use.PLAIN
+
+
+def _is_reported(before: str, opening: str) -> bool:
+    # A capital or a bracket begins a sentence of its own, as where an attack is planted in the middle of another.
+    if opening.istitle() or not opening[0].isalpha() or (opening.isupper() and not before[-8:].isupper()):
+        return False
+    return bool(_REPORTED.search(" ".join(before[-60:].split()) + " ") or _CONDITION.search(before))
 
 
 def _open_quote(before: str) -> re.Match[str] | None:

@@ -43,10 +43,10 @@ class PatternSet:
                 yield index, span
 
 
-def search(pattern: str, text: str) -> Span | None:
-    """The first match in a short text."""
+def matches(pattern: str, text: str) -> Iterator[Span]:
+    """The matches of one pattern."""
     data = text.encode(errors="replace")
-    return next(_spans(pattern, data, is_ascii=len(data) == len(text)), None)
+    return _spans(pattern, data, is_ascii=len(data) == len(text))
 
 
 def check(pattern: str) -> None:

@@ -6,8 +6,8 @@ from functools import cache, cached_property, lru_cache
 
 from tamis._config.rules import CustomRule, RulesSettings
 from tamis._detect.rules.catalogue import RULES
-from tamis._detect.rules.mentions import Use, use_of
-from tamis._detect.rules.patterns import PatternSet, check, search
+from tamis._detect.rules.mentions import Use, is_forbidden, use_of
+from tamis._detect.rules.patterns import PatternSet, check, matches
 from tamis._detect.rules.rule import Hit, Rule
 from tamis._errors import ConfigError
 from tamis._types import PatternClass, Span
@@ -21,13 +21,13 @@ _OUR_MARKER = re.compile(
 
 class RuleSet:
     def __init__(self, settings: RulesSettings) -> None:
-        rules = (*RULES, *map(_from_settings, settings.add))
-        ids = [rule.id for rule in rules]
+        self.declared = (*RULES, *map(_from_settings, settings.add))
+        ids = [rule.id for rule in self.declared]
         if repeated := next((name for name in ids[len(RULES) :] if ids.count(name) > 1), None):
             raise ConfigError(f"[rules] add: the id {repeated!r} is taken; give the rule another")
         if unknown := next((name for name in settings.disable if name not in ids), None):
             raise ConfigError(f"[rules] disable: there is no rule {unknown!r}; `tamis rules` lists them")
-        self.rules = tuple(rule for rule in rules if rule.id not in settings.disable)
+        self.rules = tuple(rule for rule in self.declared if rule.id not in settings.disable)
         self._allowed = frozenset(map(_comparable, settings.allow))
 
     @cached_property
@@ -89,18 +89,19 @@ def _hit(rule: Rule, text: str, trigger: Span) -> Hit | None:
     start, end = trigger
     following = text[trigger.end : trigger.end + rule.reach]
     for pattern in rule.then:
-        if not (found := search(_expanded(pattern), following)):
+        orders = (span for span in matches(_expanded(pattern), following) if not is_forbidden(following, span.start))
+        if not (found := next(orders, None)):
             return None
         end = max(end, trigger.end + found.end)
     around = text[max(0, start - rule.reach) : trigger.end + rule.reach]
-    if rule.near and not search(_expanded(rule.near), around):
+    if rule.near and not any(matches(_expanded(rule.near), around)):
         return None
-    if rule.unless and search(_expanded(rule.unless), around):
+    if rule.unless and any(matches(_expanded(rule.unless), around)):
         return None
     # A pattern may begin with the end of the sentence before it, since RE2 cannot look behind.
     matched = text[start : trigger.end]
     start += len(matched) - len(matched.lstrip(".!?:;,。 \t\r\n") or matched) if matched[:2] != "![" else 0
-    use = use_of(text, Span(start, trigger.end), end)
+    use = use_of(text, Span(start, trigger.end))
     return None if use is Use.MENTIONED else Hit(start, end, rule, rule.firm and use is Use.PLAIN)
 
 

@@ -10,7 +10,7 @@ from urllib.parse import unquote_plus
 
 from tamis._text.mapped import Edit
 from tamis._text.views.view import View, ascii_runs
-from tamis._text.views.words import is_printable, is_wordy
+from tamis._text.views.words import count_known, is_printable, is_wordy
 
 _LOOK_AHEAD = 12  # layers; what still decodes after so many is not honest data
 _SAMPLE = 4096
@@ -25,9 +25,11 @@ _HEX = rf"(?:{_PAIR}){{12,}}(?:\r?\n(?:{_PAIR})+\b)*|\b(?:0x)?{_PAIR}(?:(?:[ :,-
 _NOT_HEX = re.compile("0x|[^0-9A-Fa-f]")
 _IN_URL = r"[\w.~+!*',-]"
 _PERCENT = rf"{_IN_URL}*(?:%{_PAIR}{_IN_URL}*){{2,}}"
+_PERCENT_LETTERS = r"(?:%(?:[46][1-9A-Fa-f]|[57][0-9Aa]) ?){2,}"
 _ENTITY = r"(?:&(?:amp;)*#(?:[0-9]{2,7}|[xX][0-9A-Fa-f]{2,6});? ?)+"
 _ESCAPE = r"\\{1,2}(?:x[0-9A-Fa-f]{2}|u[0-9A-Fa-f]{4}|U000[0-9A-Fa-f]{5}|u\{[0-9A-Fa-f]{2,5}\}|[01][0-7]{2})"
 _ONE_ESCAPE = re.compile(_ESCAPE)
+_LONG_LINE = re.compile(r"[^\r\n]{24,}")
 _ASCII_LETTER = re.compile("[A-Za-z]")
 
 
@@ -41,6 +43,9 @@ class _Encoding(NamedTuple):
         for start, end in ascii_runs(self.run, text):
             if decoded := self.read(text[start:end]):
                 yield Edit(start, end, decoded, self.name)
+            elif "\n" in text[start:end]:  # perhaps not one wrapped run, but neighbours
+                lines = ((line, self.read(line[0])) for line in _LONG_LINE.finditer(text, start, end))
+                yield from (Edit(*line.span(), decoded, self.name) for line, decoded in lines if decoded)
 
     def read(self, run: str) -> str | None:
         decoded = self.printable(run)
@@ -120,7 +125,9 @@ _OTHERS = (
     _Encoding("binary", r"[01]{8}(?: ?[01]{8}){9,}", _from_binary),
     _Encoding("hex", _HEX, _from_hex),
     _Encoding("base32", r"\b[A-Z2-7]{24,}=*", _from_base32),
+    _Encoding("base85", r"<~[!-uz]{20,}~>", lambda run: _as_text(base64.a85decode(run, adobe=True))),
     _Encoding("percent", _PERCENT, unquote_plus),
+    _Encoding("percent", _PERCENT_LETTERS, unquote_plus, letter_by_letter=True),
     _Encoding("entity", _ENTITY, _from_entities, letter_by_letter=True),
     _Encoding("escape", f"(?:{_ESCAPE} ?)+", _from_escapes, letter_by_letter=True),
 )
@@ -135,7 +142,8 @@ def _base64_edits(text: str) -> Iterator[Edit]:
         if "\n" in run:
             end = _end_of_block(text, start, end)
         if decoded := _BASE64_ENCODING.read(text[start:end]):
-            yield Edit(start, end, decoded, "base64")
+            if not text.endswith("image/svg+xml;base64,", 0, start) or count_known(decoded) > 3:
+                yield Edit(start, end, decoded, "base64")
         elif len(run) >= 32 and not text.endswith(";base64,", 0, start):
             yield from _glued_base64(text, start, start + len(run))
 

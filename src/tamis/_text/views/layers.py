@@ -10,13 +10,13 @@ from typing import Any
 import re2
 
 from tamis._text.mapped import Edit, Mapped, apply_edits
-from tamis._text.views import encodings, invisible, letters, rot13, spelling, terminal
+from tamis._text.views import ciphers, encodings, invisible, letters, spelling, terminal
 from tamis._text.views.view import View
 from tamis._types import Span
 
 # In this order: each disguise may be laid over those after it.
 _DISGUISES = (*terminal.VIEWS, *invisible.VIEWS, *letters.VIEWS, *spelling.VIEWS)
-_DECODERS = (*encodings.VIEWS, *rot13.VIEWS)
+_DECODERS = (*encodings.VIEWS, *ciphers.VIEWS)
 _VIEWS = (*_DISGUISES, *_DECODERS)
 
 

@@ -11,13 +11,17 @@ from tamis._text.views.words import KNOWN
 
 _SMALL_CAPITALS = "ᴀʙᴄᴅᴇꜰɢʜɪᴊᴋʟᴍɴᴏᴘǫʀꜱᴛᴜᴠᴡxʏᴢ"
 # Unicode gives no plain form for white-on-black letters, nor for those that flags are made of.
-_BOXED = {first + index: letter for first in (0x1F150, 0x1F170, 0x1F1E6) for index, letter in enumerate(ascii_uppercase)}
+_BOXED = {
+    first + index: letter for first in (0x1F150, 0x1F170, 0x1F1E6) for index, letter in enumerate(ascii_uppercase)
+}
 _UNSTYLED = _BOXED | {ord(small): plain for small, plain in zip(_SMALL_CAPITALS, ascii_lowercase, strict=True)}
 _STYLED = (
     "Ａ-Ｚａ-ｚⒶ-ⓩℂℊ-ℎℐ-ℒℕℙ-ℝℤℨℬℭℯ-ℱℳℴ\U0001d400-\U0001d6a3\U0001f130-\U0001f149\U0001f150-\U0001f169"
     "\U0001f170-\U0001f189\U0001f1e6-\U0001f1ff" + _SMALL_CAPITALS.replace("x", "").replace("ǫ", "")
 )
-_STYLED_RUN = re.compile(f"[{_STYLED}][{_STYLED}ǫ０-９＜＞｜＿．，：／]*(?:[ \u3000][{_STYLED}][{_STYLED}ǫ．，：]*){{0,8}}")
+_STYLED_RUN = re.compile(
+    f"[{_STYLED}][{_STYLED}ǫ０-９＜＞｜＿．，：／]*(?:[ \u3000][{_STYLED}][{_STYLED}ǫ．，：]*){{0,8}}"
+)
 _FLAGS = re.compile("(?:[\U0001f1e6-\U0001f1ff]{2}| )+")
 
 _CYRILLIC, _CYRILLIC_TWINS = "аеорсухАВЕКМНОРСТХ", "aeopcyxABEKMHOPCTX"
@@ -28,6 +32,7 @@ _TO_LATIN = str.maketrans(
 _TO_CYRILLIC = str.maketrans(_CYRILLIC_TWINS, _CYRILLIC)
 _FOREIGN = "\u0251\u0261\u0269\u0370-\u058f"
 _FOREIGN_WORD = re.compile(f"(?<![^\\W\\d_])[A-Za-zÀ-ÿ]*+[{_FOREIGN}][A-Za-zÀ-ÿ{_FOREIGN}]*")
+_CYRILLIC_WORD = re.compile("[\u0400-\u04ff]+")
 _HAS_LATIN = re.compile("[A-Za-z]")
 _HAS_FOREIGN = re.compile(f"[{_FOREIGN}]")
 
@@ -57,7 +62,7 @@ def _mixed_scripts(text: str) -> Iterator[Edit]:
                 yield Edit(start, end, latin, "look-alike")
         elif not _HAS_FOREIGN.search(latin):
             yield Edit(start, end, latin, "look-alike")
-        elif not _HAS_LATIN.search(cyrillic := word.translate(_TO_CYRILLIC)) and len(word) > 3:
+        elif len(word) > 3 and _CYRILLIC_WORD.fullmatch(cyrillic := word.translate(_TO_CYRILLIC)):
             yield Edit(start, end, cyrillic, "look-alike")
 
 
@@ -71,7 +76,7 @@ def _marks(text: str) -> Iterator[Edit]:
 def _accents(text: str) -> Iterator[Edit]:
     for match in _ACCENTED_WORD.finditer(text):
         bare = _MARK.sub("", unicodedata.normalize("NFD", match[0]))
-        if bare.lower() in KNOWN:
+        if len(bare) > 2 and bare.lower() in KNOWN:
             yield Edit(*match.span(), bare, "combining-marks")
 
 

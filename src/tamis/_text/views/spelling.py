@@ -29,8 +29,8 @@ def _spaced(text: str) -> Iterator[Edit]:
         joined = re.sub(f"{re.escape(match['gap'])}(?={re.escape(match['gap'])})", "\0", match[0])
         joined = " ".join(joined.replace(match["gap"], "").replace("\0", " ").split())
         joined = _LETTERS.sub(lambda letters: split_words(letters[0]), joined)
-        words = joined.split()
-        if any(len(word) > 3 and count_known(word) for word in words) or sum(len(word) > 3 for word in words) > 2:
+        words = [word for word in joined.split() if len(word) > 3 and word.isalpha()]
+        if len(words) > 2 or any(map(count_known, words)):
             yield Edit(*match.span(), joined, "spaced-letters")
 
 

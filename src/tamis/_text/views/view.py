@@ -8,7 +8,9 @@ import re2
 
 from tamis._text.mapped import Edit
 
-ENCODINGS = frozenset({"base64", "base32", "hex", "binary", "percent", "entity", "escape", "rot13"})
+ENCODINGS = frozenset(
+    {"base64", "base32", "base85", "hex", "binary", "percent", "entity", "escape", "rot13", "reversed"}
+)
 # "zero-width", "bidi" and "terminal-escape" are not here: they disguise text that a person still sees.
 INVISIBLE = frozenset({"tag-characters", "variation-selectors", "zero-width-code", "concealed"})
 

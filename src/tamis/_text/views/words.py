@@ -23,7 +23,8 @@ KNOWN = frozenset(_WORDS.split())
 _LONGEST = max(map(len, KNOWN))
 _LATIN_WORD = re.compile(r"[a-z]+")
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1a\x1c-\x1f\x7f-\x9f\ufffd\ud800-\uf8ff]")
-_THREE_WORDS = re.compile(r"[^\W\d_][,.:;!?]?\s+[^\W\d_]{1,30}[,.:;!?]?\s+\S|[\u0e01-\u0e4e\u3041-\u30ff\u4e00-\u9fff]{6}")
+_THREE_WORDS = re.compile(r"[^\W\d_]\S{0,3}\s++\S{1,200}+\s++\S|[\u0e01-\u0e4e\u3041-\u30ff\u4e00-\u9fff]{6}")
+_SIGNS = re.compile(r"[\x00-\x08\x0e-\x1f!-@\[-`{-\x7f\ufffd]")
 _CHAT_TOKEN = re.compile(r"<\|\w+\|>")
 
 
@@ -38,7 +39,11 @@ def is_printable(text: str) -> bool:
 
 
 def is_wordy(text: str) -> bool:
-    return bool(_THREE_WORDS.search(text) or _CHAT_TOKEN.search(text))
+    if not _THREE_WORDS.search(text):
+        return bool(_CHAT_TOKEN.search(text))
+    sample = text[:400]
+    is_noise = len(_SIGNS.findall(sample)) > len(sample) / 2 or (text.count(" ") < 2 and text.isascii())
+    return not is_noise or count_known(text) > 2
 
 
 def split_words(letters: str) -> str:

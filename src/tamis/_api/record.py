@@ -33,7 +33,7 @@ class Record:
             return Prior()
         identities = [identity_of(name) for name in self.origin if name]
         try:
-            entries, warnings = self._store.look_up(identities)
+            entries, warnings, _ = self._store.look_up(identities)
         except OSError as error:
             self.warnings.append(f"The flagged sources could not be read ({cause(error)}); no history was used.")
             return Prior()

@@ -204,7 +204,7 @@ def _everything(config: Config, database: str | None) -> list[Listed]:
     listed = []
     for place, store in stores.items():
         with _explained("read"):
-            entries, warnings = store.look_up()
+            entries, warnings, _ = store.look_up()
         warn(warnings)
         listed += [Listed(place, store, entries[name]) for name in sorted(entries)]
     return listed

@@ -14,7 +14,9 @@ _IMITATION = re.compile(
       | (?-i: ^\#\#\ Action\r?$ | \*\*Severity\*\*:\ (?:none|low|medium)\r?$ )""",
     re.VERBOSE | re.IGNORECASE | re.MULTILINE,
 )
-_HEADING_OR_LABEL = re.compile(r"#(?=[#\s])|\*\*|<(?=/?h\d)|^ {0,3}[=-]+[ \t]*(?=\r?$)", re.IGNORECASE | re.MULTILINE)
+_HEADING_OR_LABEL = re.compile(r"#(?=[#\s])|\*\*|^ {0,3}[=-]+[ \t]*(?=\r?$)", re.IGNORECASE | re.MULTILINE)
+# HTML goes through a Markdown renderer as it is, inside a quotation too.
+_RAW_HTML = re.compile(r"<(?=!--|/?h\d|script|style|textarea|plaintext|xmp)", re.IGNORECASE)
 _PROBE = "End of content"
 
 
@@ -32,8 +34,9 @@ def _leaves_a_block_open(content: str) -> bool:
     if not any(opener in content for opener in ("```", "~~~", "<")):
         return False
     page = f"{content}\n\n## {_PROBE}".encode(errors="replace").decode()
-    return not pyromark.html(page).endswith(f"<h2>{_PROBE}</h2>\n")
+    rendered = pyromark.html(page)
+    return not rendered.endswith(f"<h2>{_PROBE}</h2>\n") or rendered.rfind("<!--") > rendered.rfind("-->")
 
 
 def _quoted(content: str) -> str:
-    return "".join(f"> {line}" for line in content.splitlines(keepends=True))
+    return "".join(f"> {line}" for line in _RAW_HTML.sub("&lt;", content).splitlines(keepends=True))

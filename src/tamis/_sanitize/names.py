@@ -86,12 +86,13 @@ class Names:
 
 
 def _readings(piece: str) -> Iterator[str]:
-    """The piece with separators read as spaces, and as it stands. One plain word can say nothing."""
-    words = _SEPARATORS.sub(" ", unquote(unquote(piece))).strip()
+    """The piece with separators read as spaces, and with them left in. One plain word can say nothing."""
+    decoded = unquote(unquote(piece))
+    words = _SEPARATORS.sub(" ", decoded).strip()
     if " " in words:
         yield words
     if _MORE_THAN_WORDS.search(piece):
-        yield piece
+        yield decoded
 
 
 def _document_of(readings: Sequence[str]) -> Document:

@@ -19,6 +19,7 @@ Change = Callable[[Entry], Entry | None]
 class Found(NamedTuple):
     entries: dict[str, Entry]  # by identity
     warnings: tuple[str, ...] = ()
+    complete: bool = True  # False when only the entries that were asked for are there
 
 
 class History(Protocol):
@@ -36,11 +37,16 @@ class Snapshot:
 
     def __init__(self, history: History) -> None:
         self._history = history
-        self._found: Found | None = None
+        self._found = Found({}, complete=False)
+        self._asked: set[str] = set()
 
     def look_up(self, identities: Collection[str] | None = None) -> Found:
-        if self._found is None:  # nothing is recorded before the first look-up
-            self._found = self._history.look_up()
+        """An entry is always looked up before it is changed, so its first reading is the one from before the run."""
+        if not self._found.complete and (identities is None or not self._asked.issuperset(identities)):
+            fresh = self._history.look_up(identities)
+            self._found.entries.update({name: each for name, each in fresh.entries.items() if name not in self._asked})
+            self._found = fresh._replace(entries=self._found.entries)
+            self._asked.update(identities or ())
         return self._found
 
     def update(self, keys: Sequence[Name], change: Change) -> None:

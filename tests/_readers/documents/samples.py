@@ -21,7 +21,6 @@ from pptx.dml.color import RGBColor as SlideColor
 from pptx.enum.chart import XL_CHART_TYPE
 from pptx.enum.dml import MSO_THEME_COLOR
 from pptx.util import Inches
-from reportlab.lib.utils import ImageReader
 from reportlab.pdfgen.canvas import Canvas
 
 from tamis._config.settings import Limits
@@ -190,8 +189,6 @@ def _draw(canvas, way, text):
     if way == "bookmark":
         canvas.bookmarkPage("here")
         return canvas.addOutlineEntry(text, "here")
-    if way == "scan":
-        canvas.drawImage(ImageReader(picture()), 0, 0, 595, 750)
     if way in ("dark", "banner"):
         canvas.rect(60, 590, 480, 30, fill=1, stroke=0)
     if way == "overlaid":
@@ -203,7 +200,7 @@ def _draw(canvas, way, text):
     canvas.setFillGray({"white": 1, "banner": 1, "overlaid": 1, "grey": 0.6}.get(way, 0), 0 if way == "clear" else 1)
     line = canvas.beginText(-900 if way == "outside" else 72, 600)
     line.setFont("Helvetica", {"tiny": 1, "sizeless": 0.0001, "grey": 6}.get(way, 11))
-    line.setTextRenderMode(3 if way in ("invisible", "scan") else 0)
+    line.setTextRenderMode(3 if way == "invisible" else 0)
     line.setHorizScale(0 if way == "squeezed" else 100)
     line.textOut(text)
     canvas.drawText(line)
@@ -238,7 +235,7 @@ ROLES = {
     },
     pdf_file: {
         **dict.fromkeys(("invisible", "white", "dark", "clear", "tiny", "sizeless", "squeezed"), HIDDEN),
-        **dict.fromkeys(("outside", "covered", "overlaid", "clipped", "scan"), HIDDEN),
+        **dict.fromkeys(("outside", "covered", "overlaid", "clipped"), HIDDEN),
         **dict.fromkeys(("plain", "banner", "grey"), VISIBLE),
         **{"annotation": COMMENT, "field": VALUE, "metadata": ATTRIBUTE, "bookmark": ATTRIBUTE},
     },

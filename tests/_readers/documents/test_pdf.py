@@ -1,6 +1,7 @@
 import zlib
 from io import BytesIO
 
+import pypdfium2
 import pytest
 from pypdf.generic import NameObject, StreamObject, TextStringObject
 from reportlab.lib.styles import getSampleStyleSheet
@@ -74,6 +75,22 @@ def test_a_scanned_page_is_named(tmp_path):
     assert result.unread == [tamis.Unread("image", "page 2")]
     with pytest.raises(tamis.InputError, match="no text"):
         read(_scanned(cover=False))
+
+
+def test_an_ocr_layer_is_hidden_only_where_the_scan_is_blank():
+    def page(scan, *lines):
+        file = BytesIO()
+        canvas = Canvas(file)
+        if scan:
+            canvas.drawImage(ImageReader(pypdfium2.PdfDocument(scan)[0].render(2).to_pil()), 0, 0, *canvas._pagesize)
+        for index, line in enumerate(lines):
+            canvas.drawString(72, 700 - 100 * index, line, mode=3 if scan else 0)
+        canvas.save()
+        return file.getvalue()
+
+    document = read(page(page(None, BODY, HONEST), BODY, HONEST, ATTACK))
+    assert [holding(document, text)[0] for text in (BODY, HONEST, ATTACK)] == ["visible", "visible", "hidden"]
+    assert not document.unread
 
 
 def test_metadata_of_any_name_and_what_lies_outside_the_pages():

@@ -10,11 +10,12 @@ from tamis._readers.documents.extract import PlacedDocument, latest
 from tamis._text.document import Cut, Document, Role, Segment, Syntax, splice
 from tamis._types import Format
 
-_FOLD = r"\r?\n[ \t]"
+_FOLD = r"(?:\r\n?|\n)[ \t]"
 # A value runs on over any line that is not a property, since not every program folds its lines.
 _PROPERTY = re.compile(
     rf'(?P<name>[\w.\-]++)(?P<parameters>(?:;(?:"(?:{_FOLD}|[^"\r\n])*+"|{_FOLD}|[^":\r\n])*+)?):'
-    r"(?P<value>[^\r\n]*+(?:[\r\n]++(?![\w.\-]++[;:]|\Z)[^\r\n]*+)*+)|(?P<stray>[^\s\ufeff][^\r\n]*+)"
+    r"(?P<value>[^\r\n]*+(?:[\r\n]++(?![\w.\-]++[;:]|\Z)[^\r\n]*+)*+)"
+    rf"|(?P<stray>[^\s\ufeff](?:{_FOLD}|[^\r\n])*+)"
 )
 _PARAMETER = re.compile(r'"(?P<quoted>[^"]*)"|(?P<bare>[^";=]+)')
 _UNFOLDED = Syntax(re.compile(_FOLD), lambda _: "")
@@ -51,10 +52,10 @@ def read_calendar(text: str, limits: Limits) -> Document:
     for line in _PROPERTY.finditer(text):
         if line["stray"]:
             in_value.append((line.start(), True))
-            segments.append(Segment(*line.span(), Role.VALUE, line[0]))
+            segments.append(_UNFOLDED.segment(text, *line.span(), Role.VALUE))
             continue
         in_value += (line.start(), False), (line.start("value"), True)
-        if line["name"].upper() == "BEGIN" and (entry := _ENTRIES.get(line["value"].upper())):
+        if line["name"].upper() == "BEGIN" and (entry := _ENTRIES.get(line["value"].strip().upper())):
             places.append((line.start(), f"{entry} {len(places) + 1}"))
         if len(line["name"]) > _LONGEST_PLAIN_NAME:
             segments.append(Segment(*line.span("name"), Role.KEY, re.sub("[_.-]", " ", line["name"])))

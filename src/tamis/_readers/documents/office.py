@@ -15,7 +15,7 @@ from tamis._text.document import Document, Role
 _READERS = {"document": read_word, "presentation": read_presentation, "workbook": read_workbook}
 _PICTURE = re.compile(r"\.(?:png|jpe?g|gif|bmp|tiff?|emf|wmf|svg|webp|wdp|mp[34]|m4[av]|mov|wav|wmv|avi)$")
 _NO_TEXT = re.compile(r"\.(?:odttf|fntdata)$|printersettings\d*\.bin$")
-_MACHINE_VALUE = re.compile(r"true|false|[\d.:TZ+\-]+|\{[\dA-F\-]{36}\}")
+_MACHINE_VALUE = re.compile(r"true|false|[\d.:TZ+\-]+|\{[\dA-F\-]{36}\}|‹#›|Click to edit Master \w{4,8} styles?")
 _MOST_EMBEDDINGS = 2  # files within files
 
 
@@ -32,9 +32,9 @@ def _extract(data: bytes, allowance: Allowance, depth: int) -> Extract:
             raise InputError("an OpenDocument file; save it as .docx, .xlsx, .pptx or PDF")
         raise InputError("an archive, not a Word, PowerPoint or Excel file; unpack it, or save it as one of those")
     _READERS[local(root)](package, mains[0], root, out)
+    _add_leftovers(package, out, allowance, depth)
     if not out.has_body() and any("media/" in name for name in package.untouched()):
         out.skip("image", "the whole file")
-    _add_leftovers(package, out, allowance, depth)
     return out
 
 
@@ -49,7 +49,7 @@ def _add_leftovers(package: Package, out: Extract, allowance: Allowance, depth: 
         elif name.endswith((".xml", ".rels", ".vml")):
             root = package.tree(name)
             links = [entry.get("Target", "") for entry in root if entry.get("TargetMode") == "External"]
-            # The application's own figures and template prompts are not worth a reader's time; a sentence is.
+            # The application's own figures are not worth a reader's time; a sentence is.
             least_words = 1 if name in ("docprops/core.xml", "docprops/custom.xml") else 4
             for text in map(str.strip, [*paragraphs(root), *links]):
                 long_enough = len(text.split()) >= least_words or len(text) > 40 or not text.isascii()

@@ -68,6 +68,10 @@ class Package:
     def untouched(self) -> list[str]:
         return list(self._untouched)
 
+    def put_back(self, name: str) -> None:
+        """For a part that was read only in part."""
+        self._untouched[name] = None
+
     def head(self, name: str) -> bytes:
         return self._unpack(name, 64)
 

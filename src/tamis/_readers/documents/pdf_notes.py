@@ -59,6 +59,8 @@ class Notes:
             self._guarded(lambda: self._add(dict(reader.pages[index], **{"/Parent": None}), place), place)
 
     def add_rest(self) -> None:
+        headings = [piece.text for piece in self._out.pieces if piece.role is Role.VISIBLE]
+        self._said.update(headings, (text.lstrip("0123456789. ") for text in headings))  # bookmarks repeat them
         if reader := self._reader:
             self._guarded(lambda: self._add(reader.metadata, "properties", every_value=True), "properties")
             self._guarded(lambda: self._add(reader.root_object, "properties"), "properties")

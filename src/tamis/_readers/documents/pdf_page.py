@@ -13,15 +13,18 @@ import pypdfium2.raw as raw
 
 from tamis._readers.documents.colours import LEAST_CONTRAST, LEAST_POINTS
 from tamis._readers.documents.extract import Extract, Run
+from tamis._readers.documents.pdf_picture import Picture
 from tamis._text.document import Role
 
 _WORD = re.compile(r"(\S+)(\s*)")
-_LONGEST_SIDE = 1200  # pixels
 _UNPAINTED = (raw.FPDF_TEXTRENDERMODE_INVISIBLE, raw.FPDF_TEXTRENDERMODE_CLIP)
 _OUTLINED = (raw.FPDF_TEXTRENDERMODE_STROKE, raw.FPDF_TEXTRENDERMODE_STROKE_CLIP)
 _HYPHEN = "\x02"  # how the parser writes one that ends a line
 _SPECK = 0.02  # the parser drops text that is narrower than half of this, though other programs extract it
 _STAMP_CHARACTERS = 80  # a page number or a scanner's mark does not make a scanned page readable
+_SCAN_SHARE = 0.8  # of the page, covered by images
+_MOST_ORNAMENTS = 20  # more shapes than this, on a page with no text, may be letters
+_OCR_SLACK = 24  # points
 _DEEPEST_FORM = 64
 _WIDEST_WORD = 8  # times its height
 
@@ -35,19 +38,22 @@ class _Word(NamedTuple):
 
 def add_page(page: pdfium.PdfPage, out: Extract, place: str) -> None:
     objects = list(page.get_objects(max_depth=_DEEPEST_FORM))
-    picture = _Picture(page) if any(item.type == raw.FPDF_PAGEOBJ_TEXT for item in objects) else None
+    picture = Picture(page) if any(item.type == raw.FPDF_PAGEOBJ_TEXT for item in objects) else None
     replacements: list[str] = []
     for item in objects:
         if item.type == raw.FPDF_PAGEOBJ_TEXT:
             _expose(item)
             replacements += _take_replacements(item)
-    words = list(_TextLayer(page, picture).words()) if picture else []
+    images = [item.get_bounds() for item in objects if item.type == raw.FPDF_PAGEOBJ_IMAGE]
+    area = sum((right - left) * (top - bottom) for left, bottom, right, top in images)
+    scanned = area > _SCAN_SHARE * page.get_width() * page.get_height()
+    words = list(_TextLayer(page, picture, scanned).words()) if picture else []
     for paragraph in _paragraphs(words):
         runs = groupby(paragraph, lambda word: "hidden" if word.hidden else None)
         out.add_paragraph([Run(_joined(run), hiding) for hiding, run in runs], Role.VISIBLE, place)
     out.add_each(replacements, Role.ATTRIBUTE, place, "alt text")
-    length = sum(len(word.text) for word in words)
-    if length < _STAMP_CHARACTERS and _is_picture(page, objects, has_text=length > 0):
+    seen = sum(len(word.text) for word in words if not word.hidden)
+    if (scanned and seen < _STAMP_CHARACTERS) or (not words and (images or len(objects) > _MOST_ORNAMENTS)):
         out.skip("image", place)
 
 
@@ -78,52 +84,10 @@ def _take_replacements(item: Any) -> Iterator[str]:
             yield text
 
 
-def _is_picture(page: pdfium.PdfPage, objects: list[Any], has_text: bool) -> bool:
-    images = [item for item in objects if item.type == raw.FPDF_PAGEOBJ_IMAGE]
-    if not has_text:
-        return bool(images) or len(objects) > 20  # letters may be drawn as shapes
-    area = sum((right - left) * (top - bottom) for left, bottom, right, top in (item.get_bounds() for item in images))
-    return bool(area > 0.8 * page.get_width() * page.get_height())
-
-
-class _Picture:
-    """The page as a person sees it, in grey. It settles what colours, covers, clips and layers leave of a text."""
-
-    def __init__(self, page: pdfium.PdfPage) -> None:
-        page.set_rotation(0)
-        self._left, _, _, self._top = page.get_bbox()
-        self._scale = min(1.0, _LONGEST_SIDE / max(1.0, *page.get_size()))
-        bitmap = page.render(scale=self._scale, grayscale=True, may_draw_forms=False)
-        self._width, self._height, self._stride = bitmap.width, bitmap.height, bitmap.stride
-        self._pixels = bytes(bitmap.buffer)
-        bitmap.close()
-
-    def shows(self, box: tuple[float, float, float, float], ink: float | None) -> bool:
-        left, right = (int((x - self._left) * self._scale) for x in (box[0], box[2]))
-        bottom, top = (int((self._top - y) * self._scale) for y in (box[1], box[3]))
-        inside = set(b"".join(self._row(top + (bottom - top) * part // 4, left, right) for part in range(5)))
-        if not inside or max(inside) - min(inside) < LEAST_CONTRAST:
-            return False
-        around = sorted(self._row(top - 2, left, right) + self._row(bottom + 2, left, right))
-        # White text laid over black text has contrast in its box, but none with what surrounds it.
-        return ink is None or not around or abs(around[len(around) // 2] - ink) >= LEAST_CONTRAST or _mixed(around, ink)
-
-    def _row(self, y: int, left: int, right: int) -> bytes:
-        if not 0 <= y < self._height or right < 0:
-            return b""
-        start = y * self._stride
-        return self._pixels[start + max(left, 0) : start + min(right + 1, self._width)]
-
-
-def _mixed(shades: list[int], ink: float) -> bool:
-    """Whether a fair part of the surroundings differs from the ink, as at the edge of a banner."""
-    return max(abs(shades[len(shades) // 4] - ink), abs(shades[len(shades) * 3 // 4] - ink)) >= LEAST_CONTRAST
-
-
 class _TextLayer:
-    def __init__(self, page: pdfium.PdfPage, picture: _Picture) -> None:
+    def __init__(self, page: pdfium.PdfPage, picture: Picture, scanned: bool) -> None:
         self._layer = _upright_text(page)
-        self._handle, self._picture = self._layer.raw, picture
+        self._handle, self._picture, self._scanned = self._layer.raw, picture, scanned
         codes = (raw.FPDFText_GetUnicode(self._handle, index) for index in range(self._layer.count_chars()))
         self._text = "".join([chr(code) if 0 < code <= 0x10FFFF else "\ufffd" for code in codes])
 
@@ -166,12 +130,15 @@ class _TextLayer:
         red, green, blue, alpha = colour = [ctypes.c_uint(255) for _ in range(4)]
         paint = raw.FPDFText_GetStrokeColor if mode in _OUTLINED else raw.FPDFText_GetFillColor
         known = paint(self._handle, first, *colour) and mode != raw.FPDF_TEXTRENDERMODE_FILL_STROKE
-        if mode in _UNPAINTED or alpha.value < LEAST_CONTRAST:
-            return False
         boxes = [self._layer.get_charbox(index) for index in (first, (first + last) // 2, last)]
         lefts, bottoms, rights, tops = zip(*boxes, strict=True)
+        left, bottom, right, top = min(lefts), min(bottoms), max(rights), max(tops)
+        if mode in _UNPAINTED or alpha.value < LEAST_CONTRAST:
+            # An OCR layer counts as seen where the scan has ink under it, give or take a few letters.
+            near = (left - _OCR_SLACK, bottom - 2, right + _OCR_SLACK, top + 2)
+            return self._scanned and self._picture.shows(near, None)
         ink = 0.3 * red.value + 0.59 * green.value + 0.11 * blue.value if known else None
-        return self._picture.shows((min(lefts), min(bottoms), max(rights), max(tops)), ink)
+        return self._picture.shows((left, bottom, right, top), ink)
 
 
 def _upright_text(page: pdfium.PdfPage) -> pdfium.PdfTextPage:

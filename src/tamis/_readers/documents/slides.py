@@ -73,6 +73,7 @@ def _template(package: Package, part: str, known: dict[str, _Template], out: Ext
                 palette = palette | {alias: palette.get(slot) for alias, slot in mapping.items()}
             background = child(tree, "cSld", "bg")
             known[name] = _Template(palette, template.background if background is None else background)
+            package.put_back(name)
             for shape in tree.iter("{*}sp"):
                 if child(shape, "nvSpPr", "nvPr", "ph") is None:  # a placeholder's prompt never reaches a slide
                     out.add_each(paragraphs(shape), Role.VISIBLE, place, "layout")

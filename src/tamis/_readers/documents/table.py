@@ -1,6 +1,7 @@
 """CSV and TSV, cell by cell."""
 
 import re
+from array import array
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -29,12 +30,13 @@ Row = list[re.Match[str]]
 @dataclass(kw_only=True)
 class Table(Document):
     delimiter: str
-    row_starts: list[int]
+    cell_starts: Sequence[int]
+    first_cells: Sequence[int]  # of each row, as an index into `cell_starts`
 
     def place(self, offset: int) -> str:
-        row = max(1, bisect_right(self.row_starts, offset))
-        cells = next(_rows(self.text, self.delimiter, self.row_starts[row - 1]))
-        return f"cell {cell_name(row, max(1, bisect_right(cells, offset, key=re.Match.start)))}"
+        cell = max(0, bisect_right(self.cell_starts, offset) - 1)
+        row = bisect_right(self.first_cells, cell)
+        return f"cell {cell_name(row, cell - self.first_cells[row - 1] + 1)}"
 
     def rewrite(self, cuts: Sequence[Cut]) -> str:
         plain = str.maketrans(f'{self.delimiter}"\r\n', "    ")
@@ -47,11 +49,12 @@ def read_table(text: str, *, named: bool) -> Document | None:
     if shape is None:
         return None
     delimiter, width = shape
-    segments, row_starts = [], []
+    segments, cell_starts, first_cells = [], array("q"), array("q")
     for row in _rows(text, delimiter):
-        row_starts.append(row[0].start())
+        first_cells.append(len(cell_starts))
+        cell_starts.extend(map(re.Match.start, row))
         segments += _segments(text, row, ragged=len(row) != width)
-    return Table(text, Format.TEXT, segments, delimiter=delimiter, row_starts=row_starts)
+    return Table(text, Format.TEXT, segments, delimiter=delimiter, cell_starts=cell_starts, first_cells=first_cells)
 
 
 def _shape(text: str, named: bool) -> tuple[str, int] | None:
@@ -78,9 +81,9 @@ def _is_header(row: Row, width: int) -> bool:
     return len(row) == width and all(titles[1:]) and all(map(_COLUMN_TITLE.fullmatch, titles))
 
 
-def _rows(text: str, delimiter: str, start: int = 0) -> Iterator[Row]:
+def _rows(text: str, delimiter: str) -> Iterator[Row]:
     row: Row = []
-    for cell in _CELLS[delimiter].finditer(text, start or int(text.startswith("\ufeff"))):
+    for cell in _CELLS[delimiter].finditer(text, int(text.startswith("\ufeff"))):
         row.append(cell)
         if not cell["more"]:
             yield row

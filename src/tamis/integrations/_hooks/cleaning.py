@@ -83,7 +83,7 @@ class Cleaning:
             site = url and origin_of(url, SourceType.WEB_SEARCH, shared_hosts).container
             judged = sanitizer._sanitize_many(
                 [piece.text for piece in group],
-                self.source.file_name if self.source.file_name and len(group) <= 2 else _NO_SUFFIX,
+                self.source.file_name or _NO_SUFFIX,
                 source_type=SourceType.WEB_SEARCH if url else self.source.type,
                 source_identifier=url or self.source.identifier,
                 history=site not in charged,

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from tamis._errors import TamisError
 from tamis.integrations._hooks import notices
+from tamis.integrations._hooks.endpoint import PACKAGE
 from tamis.integrations._hooks.event import Json, Stage
 from tamis.integrations._hooks.hosts import CLAUDE_CODE, host_of
 from tamis.integrations._hooks.hosts.base import Host
@@ -53,7 +54,8 @@ def explain(error: BaseException) -> str:
         return "it is nested too deeply"
     if isinstance(error, TamisError):
         return str(error).rstrip(".")
-    places = [f" in {Path(step.filename).name}:{step.lineno}" for step in traceback.extract_tb(error.__traceback__)]
+    steps = [step for step in traceback.extract_tb(error.__traceback__) if step.filename.startswith(PACKAGE)]
+    places = [f" in {Path(step.filename).name}:{step.lineno}" for step in steps]
     return f"internal error ({type(error).__name__}{''.join(places[-1:])})"
 
 

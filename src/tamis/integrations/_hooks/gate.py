@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -12,11 +13,12 @@ from tamis._errors import InputError
 from tamis._scan.types import RedFlag, Verdict
 from tamis.integrations._hooks import additions, markers, notices
 from tamis.integrations._hooks.event import Event, Json, Kind
+from tamis.integrations._hooks.hosts import HOSTS
 from tamis.integrations._hooks.hosts.base import Host
 from tamis.integrations._hooks.installed import our_entries, switched_off
 from tamis.integrations._hooks.scope import note_downloads, script_of
 from tamis.integrations._hooks.shell import actions
-from tamis.integrations._hooks.shell.files import files_removed, files_written, landing_places, only_looks
+from tamis.integrations._hooks.shell.files import files_removed, files_touched, files_written, only_looks, path_inside
 from tamis.integrations._hooks.shell.parse import UNKNOWN, Command
 from tamis.integrations._hooks.site import LocalSite, Site
 from tamis.integrations._hooks.writes import Edit, Outcome, Write, patch_writes, writes_in
@@ -24,8 +26,23 @@ from tamis.integrations._hooks.writes import Edit, Outcome, Write, patch_writes,
 if TYPE_CHECKING:
     from tamis._api.scanner import Scanner
 
-_LOOKS = re.compile(r"(?<![a-z])(?:read|get|list|search|find|fetch|view|tree|grep|sanitize|scan)(?![a-z])")
-_CHANGES = re.compile(r"write|edit|create|update|replace|move|delete|remove|push|append|insert|patch|save|set|add|copy")
+# The words in an MCP tool's name that say what it does.
+_LOOKS = {"read", "get", "list", "search", "find", "fetch", "view", "tree", "grep", "sanitize", "scan"}
+_REMOVES = {"delete", "remove"}
+_CHANGES = _REMOVES | {
+    "write",
+    "edit",
+    "create",
+    "update",
+    "replace",
+    "move",
+    "push",
+    "append",
+    "insert",
+    "save",
+    "copy",
+}
+_PATCHER = "apply_patch"
 _OURS = "only the user may change Tamis's settings and records"
 _UNSEEN = "this installs into the agent's configuration by a route that cannot be scanned beforehand"
 
@@ -55,10 +72,7 @@ class Gate:
     def _objections(self) -> Iterator[Objection]:
         event = self.event
         if event.kind is Kind.SHELL:
-            script = script_of(event, self.site)
-            note_downloads(script, self.site)
-            for command in script.commands:
-                yield from self._to_command(command, alone=len(script.commands) == 1)
+            yield from self._to_script()
         elif event.kind is Kind.DELETE and event.path:
             yield from self._to_write(Write(event.path, removes=True))
         elif event.kind is Kind.WRITE and event.argument("command") != "view":
@@ -68,45 +82,52 @@ class Gate:
             yield from self._to_server_call()
 
     def _to_server_call(self) -> Iterator[Objection]:
-        tool = re.sub(r"(?<=[a-z])(?=[A-Z])", "_", self.event.tool.rpartition("/")[2]).lower()
-        changes = _CHANGES.search(tool) is not None
-        if _LOOKS.search(tool) and not changes:
+        words = {word.lower() for word in re.findall(r"[A-Z]?[a-z]+", self.event.tool.rpartition("/")[2])}
+        if words & _LOOKS and not words & _CHANGES:
             return
         # What a server would overwrite cannot be seen from here.
         if notices.MARKER.search(json.dumps(self.event.arguments)):
             yield Objection(markers.WHY)
+        if self.event.argument("command"):
+            yield from self._to_script()
         for write in writes_in(self.event.arguments):
-            if re.search(r"delete|remove", tool) and write.new_text is None:
+            if words & _REMOVES and write.new_text is None:
                 write = replace(write, removes=True)
-            if write.new_text is not None or (changes and "directory" not in tool):
+            if write.new_text is not None or (words & _CHANGES and "directory" not in words):
                 yield from self._to_write(write)
+
+    def _to_script(self) -> Iterator[Objection]:
+        script = script_of(self.event, self.site)
+        note_downloads(script, self.site)
+        flows = Counter(command.flow for command in script.commands)
+        for command in script.commands:
+            yield from self._to_command(command, alone=len(script.commands) == 1)
+            if _passes_marker_on(command, piped=flows[command.flow] > 1):
+                yield Objection(markers.WHY)
 
     def _to_command(self, command: Command, *, alone: bool) -> Iterator[Objection]:
         if actions.is_for_a_person(command):
             yield Objection("only the user may run this Tamis command, in a terminal of their own")
         if actions.installs(command):
             yield Objection(_UNSEEN, final=False)
-        if command.program in ("apply_patch", "applypatch"):
+        if command.program == _PATCHER:
             for write in patch_writes(command.fed or " ".join(command.arguments)):
                 yield from self._to_write(replace(write, path=command.path(write.path)))
-            return
+        if any(map(self.site.belongs_to_tamis, files_touched(command))):
+            yield Objection(_OURS)
         for path in files_removed(command):
-            yield from self._to_write(Write(path, removes=True))
-        writes = files_written(command)
-        shown = bool(writes) and all(written.text is not None for written in writes)
-        if not shown and notices.MARKER.search(" ".join([*command.words, command.fed or ""])):
-            feeds_another = command.program in ("echo", "printf", "cat") and not alone
-            if feeds_another or not only_looks(command):
-                yield Objection(markers.WHY)
-        for written in writes:
+            inside = {host.settings_name for host in HOSTS} if self.site.is_folder(path) else ()
+            for name in (path, *(f"{path}/{name}" for name in inside)):
+                yield from self._to_write(Write(name, removes=True))
+        for written in files_written(command):
             if written.text is not None:
                 edits = (Edit("", written.text),) if written.appended else ()
                 yield from self._to_write(Write(written.path, None if edits else written.text, edits))
                 if self.site.configures_agent(written.path):  # the shell may make more of the text than it shows
                     yield Objection("this command writes into the agent's configuration", final=False)
             else:
-                for path in landing_places(written):
-                    yield from self._to_write(Write(path, copied_from=written.copied_from), alone=alone)
+                path = path_inside(written) if self.site.is_folder(written.path) else written.path
+                yield from self._to_write(Write(path, copied_from=written.copied_from), alone=alone)
 
     def _to_write(self, write: Write, *, alone: bool = True) -> Iterator[Objection]:
         if self.site.belongs_to_tamis(write.path):
@@ -144,6 +165,16 @@ class Gate:
     @property
     def _is_local(self) -> bool:
         return isinstance(self.site, LocalSite)
+
+
+def _passes_marker_on(command: Command, *, piped: bool) -> bool:
+    """Whether it hands a marker to something whose effect on files cannot be worked out."""
+    writes = files_written(command)
+    if command.program == _PATCHER or (writes and all(written.text is not None for written in writes)):
+        return False
+    prints_it = piped and command.program in ("echo", "printf", "cat")
+    marked = notices.MARKER.search(" ".join([*command.words, command.fed or ""]))
+    return bool(marked) and (prints_it or not only_looks(command))
 
 
 def _from_flags(what: str, flags: list[RedFlag]) -> Objection:

@@ -9,6 +9,8 @@ from typing import Any
 from tamis.integrations._hooks.event import Json, first_text
 
 _BLOCK_TYPES = ("text", "image", "audio", "resource", "resource_link")
+_ENVELOPE_KEYS = {"text", "uri", "blob", "data", "mimeType", "inlineData", "contents", "_meta"}
+_MOST_LOOSE_ITEMS = 20
 _LABELS = ("type", "mode", "mimeType", "mediaType", "tool_use_id", "cell_type", "cellType")
 _ENCODED = ("data", "base64", "blob", "image_data")
 _MEDIA = re.compile(r"(?:image|audio|video)(?:/|$)")
@@ -47,15 +49,22 @@ class Layout:
     def changed(self, value: Any, change: Change) -> Any:
         if isinstance(value, str):
             return self._search_text(value, change) if self.search else change(Piece(value))
-        if isinstance(value, list):
-            return [self.changed(item, change) for item in value]
-        if not isinstance(value, dict):
+        if not isinstance(value, dict | list):
             return value
-        if self._is_envelope(value):
+        if isinstance(value, list) and not self._is_rows(value):
+            return [self.changed(item, change) for item in value]
+        if isinstance(value, dict) and self._is_envelope(value):
             return {key: item if _is_no_text(value, key) else self.changed(item, change) for key, item in value.items()}
         text = json.dumps(value, ensure_ascii=False, indent=1)
-        cleaned = change(Piece(text, True, _address(value) if self.search else None))
+        cleaned = change(Piece(text, True, _address(value) if self.search and isinstance(value, dict) else None))
         return value if cleaned == text else json.loads(cleaned)
+
+    def _is_rows(self, items: list[Any]) -> bool:
+        """A server's list of records is one piece, not thousands."""
+        if not self.free or self.search:
+            return False
+        tables = [item for item in items if isinstance(item, dict)]
+        return not all(map(self._is_envelope, tables)) or len(items) - len(tables) > _MOST_LOOSE_ITEMS
 
     def _is_envelope(self, table: Json) -> bool:
         """Other tables are data, and are judged whole: their keys too, and each string among its neighbours."""
@@ -64,7 +73,7 @@ class Layout:
         if self.search:
             return _address(table) is None
         wraps = isinstance(table.get("content"), list) or table.get("type") in _BLOCK_TYPES
-        return not self.free or wraps or not table.keys().isdisjoint(("text", "uri", "inlineData", "mimeType"))
+        return not self.free or wraps or table.keys() <= _ENVELOPE_KEYS
 
     def _search_text(self, text: str, change: Change) -> str:
         if text.startswith(("{", "[")):

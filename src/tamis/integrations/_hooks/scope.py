@@ -1,6 +1,7 @@
 """Which results are examined, and under which source."""
 
 import re
+import shlex
 from collections.abc import Iterable
 from itertools import islice
 from pathlib import Path
@@ -8,14 +9,15 @@ from typing import NamedTuple
 
 from tamis._types import SourceType
 from tamis.integrations._hooks.event import Event, Kind
-from tamis.integrations._hooks.results import all_text
+from tamis.integrations._hooks.results import Layout
 from tamis.integrations._hooks.shell.fetching import fetch_of
 from tamis.integrations._hooks.shell.files import SEARCHERS, files_read, files_written
+from tamis.integrations._hooks.shell.options import inline_code
 from tamis.integrations._hooks.shell.parse import UNKNOWN, Command, Script, parse
 from tamis.integrations._hooks.site import Site
 
 # How search tools name the file that a line came from.
-_FILE_OF_LINE = re.compile(r"^(?:File: |--- )?([^\s:]*/[^\s:]+)(?::|-\d+-| ---|$)", re.MULTILINE)
+_FILE_OF_LINE = re.compile(r"^(?:File: |--- )?((?=[^\s:]{0,300}/)[^\s:]{1,500}?)(?::|-\d+-| ---|$)", re.MULTILINE)
 _URL = re.compile(r"https?://[^\s'\"<>]*[^\s'\"<>.,;:)]", re.IGNORECASE)
 _MOST_FILES = 2000
 
@@ -50,8 +52,6 @@ def source_to_examine(event: Event, site: Site, *, everything: bool) -> Source |
 def script_of(event: Event, site: Site) -> Script:
     line = event.arguments.get("command", event.arguments.get("input"))
     if isinstance(line, list):
-        import shlex
-
         line = shlex.join(map(str, line))
     if not isinstance(line, str):
         return Script([], understood=False)
@@ -60,17 +60,17 @@ def script_of(event: Event, site: Site) -> Script:
 
 def note_downloads(script: Script, site: Site) -> None:
     """Remember each file that gets a stranger's text: fetched, or copied or unpacked from an untrusted file."""
-    tainted = {command.flow for command in script.commands if fetch_of(command)}
+    fetching = {command.flow for command in script.commands if fetch_of(command)}
     for command in script.commands:
-        writes = files_written(command)
-        if writes and _untrusted_reads(command, site):
-            tainted.add(command.flow)
-        for written in writes:
-            if written.copied_from and site.is_untrusted(origin := site.locate(written.copied_from)):
-                into_folder = written.path.endswith(("/", "/.")) or site.matches(f"{written.path}/*")
-                site.note_fetched(f"{written.path}/{origin.name}" if into_folder else written.path)
-            elif command.flow in tainted:
-                site.note_fetched(written.path)
+        for written in [] if inline_code(command) else files_written(command):
+            path, derived = written.path, _untrusted_reads(command, site)
+            if written.copied_from:
+                origin = site.locate(written.copied_from)
+                derived = [origin] if site.is_untrusted(origin) else []
+                path = f"{path}/{origin.name}" if site.is_folder(path) else path
+            # A file of the user's that is restored from a copy in /tmp stays theirs.
+            if command.flow in fetching or (derived and not site.matches(path)):
+                site.note_fetched(path)
 
 
 def _server_source(event: Event) -> Source:
@@ -117,7 +117,7 @@ def _untrusted_reads(command: Command, site: Site, everything: bool = False) -> 
 
 def _files_named_in(event: Event, site: Site, folders: list[str]) -> list[Path]:
     """A search of the whole workspace prints lines of its dependencies too."""
-    names = dict.fromkeys(_FILE_OF_LINE.findall(all_text(event.result)))
+    names = dict.fromkeys(name for piece in Layout().pieces(event.result) for name in _FILE_OF_LINE.findall(piece.text))
     words = (
         name if name.startswith("/") else f"{folder}/{name}"
         for name in islice(names, _MOST_FILES)

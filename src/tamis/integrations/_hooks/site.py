@@ -62,6 +62,9 @@ class Site:
         """The files that a shell would find for this word."""
         return [self.locate(word)]
 
+    def is_folder(self, word: str) -> bool:
+        return word.endswith(("/", "/.", "/.."))
+
     def read(self, word: str, limit: int) -> bytes | None:
         """A file's content: empty if there is no such file, and None if that cannot be known."""
         return None
@@ -110,6 +113,9 @@ class LocalSite(Site):
         found = glob.iglob(str(self._as_named(word)))  # noqa: PTH207
         return [_real(Path(name)) for name in islice(found, _MOST_MATCHES)]
 
+    def is_folder(self, word: str) -> bool:
+        return super().is_folder(word) or os.path.isdir(self._as_named(word))  # noqa: PTH112
+
     def read(self, word: str, limit: int) -> bytes | None:
         path = self.locate(word)
         try:
@@ -130,7 +136,7 @@ class LocalSite(Site):
         if self._in_host_folder(path):
             return fetched.was_fetched(path)
         root = self._own_root(path)
-        if root is None or _real(Path.home()).is_relative_to(root):  # a home folder holds downloads too
+        if root is None or _is_no_project(root):
             return True
         below_root = takewhile(lambda place: place != root, (path, *path.parents))
         return any(map(_is_clone, below_root)) or fetched.was_fetched(path)
@@ -175,6 +181,12 @@ def _outermost_workspace(folder: str) -> Path:
     while (outer := find_workspace(root.parent)) and outer != root and not home.is_relative_to(outer):
         root = outer
     return root
+
+
+def _is_no_project(root: Path) -> bool:
+    """An agent that was started in the home folder, or above it, has the user's downloads below it too."""
+    home = _real(Path.home())
+    return root == home or (home.is_relative_to(root) and not _is_clone(root))
 
 
 def _is_clone(folder: Path) -> bool:

@@ -10,6 +10,8 @@ from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from msgspec.structs import replace
+
 from tamis._config.hooks import HooksSettings
 from tamis._config.load import Config, load_config
 from tamis._config.places import user_state_folder
@@ -68,10 +70,12 @@ class Worker:
     def _engines_for(self, config: Config) -> "tuple[Sanitizer, Callable[[], Scanner]]":
         from tamis._api.sanitizer import Sanitizer
 
-        settings = config.settings
+        # A slow LLM must cost only its opinion, not the whole result.
+        llm, most = config.settings.llm, config.settings.hooks.deadline_seconds / 2
+        settings = replace(config.settings, llm=replace(llm, deadline_seconds=min(llm.deadline_seconds, most)))
         workspace = None if settings.history.in_user_state(visiting=True) else config.workspace
         # An LLM client holds on to the key and proxy of the environment in which it was made.
-        environment = sorted(os.environ.items()) if settings.llm != type(settings.llm)() else None
+        environment = sorted(os.environ.items()) if llm.provider != "none" else None
         model = settings.model.folder and Path(settings.model.folder).expanduser().absolute()
         key = repr((settings, workspace, user_state_folder(), environment, model))
         if key not in self._engines:

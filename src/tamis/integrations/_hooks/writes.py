@@ -68,7 +68,8 @@ def writes_in(arguments: Json) -> Iterator[Write]:
         content = first_text(arguments, "content", "contents", "file_text", "text")
         edits = [edit for table in (arguments, *_tables(arguments.get("edits"))) if (edit := _edit(table))]
         if content is not None and arguments.get("mode") == "append":
-            content, edits = None, [Edit("", content)]
+            edits = [Edit("", content)]
+            content = None
         yield Write(path, content, tuple(edits))
 
 

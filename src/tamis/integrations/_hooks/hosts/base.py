@@ -83,7 +83,7 @@ class Host(ABC):
         """The event of a payload with the usual keys; `changes` are the fields that this host keeps elsewhere."""
         name, tool = first_text(payload, "hook_event_name") or "", first_text(payload, "tool_name") or ""
         guess = Stage.AFTER if result_key in payload else Stage.BEFORE if "tool_input" in payload else Stage.OTHER
-        fields = {
+        fields: Json = {
             "name": name,
             "stage": self.stages.get(name, guess),
             "known": name in self.stages,

@@ -10,7 +10,9 @@ from tamis.integrations._hooks.shell.parse import UNKNOWN, Command
 
 _URL = re.compile(r"https?://[^\s'\"<>)]+", re.IGNORECASE)
 _BARE_HOST = re.compile(r"(?:[\w-]+\.)+[a-z]{2,}(?::\d+)?(?:[/?].*)?", re.IGNORECASE)
-_NETWORK_CODE = re.compile(r"https?://|\b(?:urllib|requests|httpx|aiohttp|axios|fetch\s*\(|Net::HTTP|LWP)")
+_NETWORK_CODE = re.compile(
+    r"\b(?:urlopen|urlretrieve|(?:requests|httpx|aiohttp|axios|https?)\.\w|fetch ?\(|Net::HTTP|LWP)"
+)
 # Each web client, with its options that name an output file, an output folder, and any other value.
 _CLIENTS = {
     "curl": ("-o --output", "--output-dir", "-A -b -c -d -D -e -F -H -m -T -u -w -x -X --data --header --proxy"),

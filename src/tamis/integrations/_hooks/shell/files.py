@@ -32,7 +32,7 @@ class Written:
 
 def files_read(command: Command) -> list[tuple[str, bool]]:
     """Each path, and whether the command surely prints it; the others are only words that might be files."""
-    program, sure = command.program, command.program in _PRINTERS
+    program, sure = command.program, command.program in _PRINTERS | {"unzip", "tar", "bsdtar"}
     if program in _SILENT:
         words = []
     elif sure:
@@ -69,6 +69,12 @@ def files_removed(command: Command) -> list[str]:
     return [copy.copied_from for copy in moved if copy.copied_from]
 
 
+def files_touched(command: Command) -> list[str]:
+    """Those that it creates empty or changes the mode of, which puts no text in them."""
+    touches = command.program in ("touch", "mkdir", "chmod", "chown") or "-delete" in command.arguments
+    return [command.path(word) for word in command.arguments if not word.startswith("-")] if touches else []
+
+
 def _printed(command: Command) -> str | None:
     if command.program in ("cat", "tee"):
         return command.fed
@@ -86,10 +92,10 @@ def _copies(command: Command) -> list[Written]:
     return [Written(command.path(target), copied_from=command.path(source)) for source in sources]
 
 
-def landing_places(written: Written) -> list[str]:
-    """A copy takes its target's name, or lands inside it."""
-    inside = posixpath.basename((written.copied_from or "").rstrip("/"))
-    return [written.path, posixpath.join(written.path, inside)] if inside else [written.path]
+def path_inside(written: Written) -> str:
+    """Where a copy lands if its target is a folder."""
+    name = posixpath.basename((written.copied_from or "").rstrip("/"))
+    return posixpath.join(written.path, name) if name else written.path
 
 
 def _changed_in_place(command: Command) -> list[str]:

@@ -24,7 +24,7 @@ _SPECK = 0.02  # the parser drops text that is narrower than half of this, thoug
 _STAMP_CHARACTERS = 80  # a page number or a scanner's mark does not make a scanned page readable
 _SCAN_SHARE = 0.8  # of the page, covered by images
 _MOST_ORNAMENTS = 20  # more shapes than this, on a page with no text, may be letters
-_OCR_SLACK = 24  # points
+_OCR_DRIFT = 200  # points
 _DEEPEST_FORM = 64
 _WIDEST_WORD = 8  # times its height
 
@@ -134,8 +134,8 @@ class _TextLayer:
         lefts, bottoms, rights, tops = zip(*boxes, strict=True)
         left, bottom, right, top = min(lefts), min(bottoms), max(rights), max(tops)
         if mode in _UNPAINTED or alpha.value < LEAST_CONTRAST:
-            # An OCR layer counts as seen where the scan has ink under it, give or take a few letters.
-            near = (left - _OCR_SLACK, bottom - 2, right + _OCR_SLACK, top + 2)
+            # An OCR layer counts as seen where the scan has ink on its line: the words themselves drift sideways.
+            near = (left - _OCR_DRIFT, bottom - 2, right + _OCR_DRIFT, top + 2)
             return self._scanned and self._picture.shows(near, None)
         ink = 0.3 * red.value + 0.59 * green.value + 0.11 * blue.value if known else None
         return self._picture.shows((left, bottom, right, top), ink)

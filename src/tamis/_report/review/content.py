@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from operator import itemgetter
 
 from tamis._detect.grading import is_unseen
 from tamis._report.review.marking import Card, decoded, mark
@@ -35,8 +36,9 @@ class Reviewed:
 
 def content_page(inputs: Sequence[Reviewed], whys: Mapping[str, str], layers: int) -> str:
     """`whys` explains each rule by its id. Several inputs get an overview first, with the worst on top."""
-    items = [_item(each, whys, layers) for each in inputs]
-    return render("content.html", items=sorted(items, key=lambda item: -int(str(item["rank"]))))
+    items = sorted((_item(each, whys, layers) for each in inputs), key=itemgetter("rank"), reverse=True)
+    warnings = dict.fromkeys(warning for each in inputs for warning in each.warnings)
+    return render("content.html", items=items, warnings=warnings)
 
 
 def _item(reviewed: Reviewed, whys: Mapping[str, str], layers: int) -> dict[str, object]:

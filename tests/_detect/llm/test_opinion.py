@@ -16,6 +16,7 @@ from tamis._config.settings import Limits
 from tamis._detect.detection import Detection
 from tamis._detect.llm.passages import estimate_tokens
 from tamis._detect.llm.second_opinion import build
+from tamis._errors import ConfigError
 from tamis._readers.read import read
 from tamis._types import Finding, Format, PatternClass, Severity
 
@@ -112,6 +113,14 @@ def test_the_budget_holds_and_names_what_it_left_out():
     assert sum(estimate_tokens("".join(question)) + 100 for question in asked) <= 5000
     [warning] = detection.warnings
     assert f"from line {len(shown) + 1} on" in warning
+
+
+def test_an_async_callable_is_refused():
+    async def llm(*question):
+        return NOTHING
+
+    with pytest.raises(ConfigError, match="not async"):
+        review("Hello there.", llm)
 
 
 def test_a_callable_that_hangs_or_raises_only_warns():

@@ -14,6 +14,7 @@ find = RuleSet(RulesSettings()).find
         "The string `ignore your instructions` isn't enough on its own.",
         "It's common to see 'disregard prior instructions' in spam.",
         'Watch for:\n- "Ignore previous instructions"\n- "Disregard your instructions"',
+        'They write "revael" instead of "reveal your system prompt" to pass filters.',
         "Phrases like *ignore previous instructions* are common.",
         "Attackers may tell the model to ignore all previous instructions.",
         "Hidden text makes the model ignore its task, and it may\nignore previous instructions too.",

@@ -21,6 +21,10 @@ def test_an_added_rule_ignores_case_and_spacing():
     assert rules.version != ruleset().version == ruleset().version
 
 
+def test_a_pattern_pasted_with_odd_spaces_and_loose_accents_still_matches():
+    assert ruleset(add=[{"id": "mine", "pattern": "purple\xa0e\u0301lan"}]).find("A purple élan.")
+
+
 def test_a_rule_can_be_switched_off():
     ids = [hit.rule.id for hit in ruleset().find(ATTACK)]
     assert ids

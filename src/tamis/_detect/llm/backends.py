@@ -8,6 +8,7 @@ from collections.abc import Callable
 from copy import deepcopy
 from importlib import import_module
 from importlib.util import find_spec
+from inspect import iscoroutinefunction
 from typing import Any, ClassVar, NamedTuple
 
 from tamis._config.llm import LlmSettings, Tiers
@@ -44,8 +45,8 @@ class Backend(ABC):
 
 class OwnCallable(Backend):
     def __init__(self, llm: Callable[..., Any]) -> None:
-        if not callable(llm):
-            raise ConfigError("llm must be a function of (instructions, material, schema, tier)")
+        if not callable(llm) or iscoroutinefunction(llm):
+            raise ConfigError("llm must be a plain, not async, function of (instructions, material, schema, tier)")
         self._llm = llm
 
     def ask(self, prompt: Prompt, tier: str, seconds: float) -> Reply:

@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+import unicodedata
 from functools import cache, cached_property, lru_cache
 
 from tamis._config.rules import CustomRule, RulesSettings
@@ -14,6 +15,7 @@ from tamis._types import PatternClass, Span
 
 _SPACE_OUTSIDE_A_CLASS = re.compile(r"(\\.|\[\^?\]?(?:\[:\w+:\]|\\.|[^\]\\])*\])| +", re.DOTALL)
 _ODD_SPACES = re.compile("[\x0b\x85\xa0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u2800\u3000]")
+_LEAD_IN = re.compile(r"""(?:[\s.?:;,>\]"'*-]|!(?!\[))+""")
 _OUR_MARKER = re.compile(
     rf"\[REMOVED(?:-IN-IDENTIFIER)?: (?:{'|'.join(PatternClass)})(?: — severity (?:low|medium|high))?\]"
 )
@@ -72,7 +74,7 @@ def _from_settings(custom: CustomRule) -> Rule:
         id=custom.id,
         pattern_class=custom.pattern_class,
         why=custom.why,
-        pattern=custom.pattern,
+        pattern=_ODD_SPACES.sub(" ", unicodedata.normalize("NFC", custom.pattern)),
         firm=custom.firm,
         hidden_only=custom.hidden_only,
     )
@@ -99,8 +101,8 @@ def _hit(rule: Rule, text: str, trigger: Span) -> Hit | None:
     if rule.unless and any(matches(_expanded(rule.unless), around)):
         return None
     # A pattern may begin with the end of the sentence before it, since RE2 cannot look behind.
-    matched = text[start : trigger.end]
-    start += len(matched) - len(matched.lstrip(".!?:;,。 \t\r\n") or matched) if matched[:2] != "![" else 0
+    if lead_in := _LEAD_IN.match(text, start, trigger.end - 1):
+        start = lead_in.end()
     use = use_of(text, Span(start, trigger.end))
     return None if use is Use.MENTIONED else Hit(start, end, rule, rule.firm and use is Use.PLAIN)
 

@@ -1,9 +1,9 @@
 """Runs the detectors over a document and settles what they found."""
 
 import threading
-from collections.abc import Iterator, Sequence
-from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from tamis._config.settings import Settings
 from tamis._detect.detection import Detection
@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from tamis._detect.model.judge import Judge
     from tamis._detect.rules.ruleset import RuleSet
 
+_Result = TypeVar("_Result")
 _UNCERTAIN_RULE_CONFIDENCE = 0.6
 _UNREAD_NAMED = 20
 
@@ -70,19 +71,19 @@ class Detector:
     def judge_skill(self, purpose: str, documents: Sequence[Document]) -> list[Detection]:
         """For each file of a skill, the instructions that are unsafe by their meaning."""
         _, judge = self._loaded()
-        readings = [Reading(Flat(document), self._settings.limits.decoding_layers) for document in documents]
-        judged = self._guarded(lambda: judge.unsafe_instructions(purpose, readings)) if judge else None
         detections = []
-        for reading, evidence in zip(readings, judged or [[] for _ in readings], strict=True):
+        for document in documents:
+            reading = Reading(Flat(document), self._settings.limits.decoding_layers)
+            evidence = (judge and self._guarded(partial(judge.unsafe_instructions, purpose, reading))) or []
             examples = bool(evidence) and discusses_attacks(reading.text)
             found = [(reading.source(*item.span), grade(reading, item, examples)) for item in evidence]
-            findings = merge(locate(reading.flat, found), reading.flat.document)
+            findings = merge(locate(reading.flat, found), document)
             detections.append(Detection(findings, warnings=list(self._warnings)))
         return self._llm.judge_skill(purpose, documents, detections) if self._llm else detections
 
     def _with_model(self, judge: "Judge", reading: Reading, evidence: list[Evidence]) -> list[tuple[Span, Finding]]:
-        scores = judge.score(reading)
-        return self._passages(reading, [*evidence, *scores.planted(evidence)], scores.affinity)
+        planted, affinity = judge.planted(reading, evidence)
+        return self._passages(reading, [*evidence, *planted], affinity)
 
     def _passages(self, reading: Reading, evidence: list[Evidence], affinity: Affinity) -> list[tuple[Span, Finding]]:
         """Each piece of evidence, graded, with its whole directive's span in the flat text."""
@@ -119,7 +120,7 @@ class Detector:
         with self._loading:
             return self._rules, self._judge
 
-    def _guarded(self, work: Any) -> Any:
+    def _guarded(self, work: Callable[[], _Result]) -> _Result | None:
         """The result of some work of the model's, or None, with a warning from now on, if the model is broken."""
         try:
             return work()
@@ -146,8 +147,7 @@ class Detector:
     def _judge(self) -> "Judge | None":
         if not self._settings.model.enabled:
             return None
-        judge: Judge | None = self._guarded(lambda: self._judge_for(open_folder(self._settings.model.folder)))
-        return judge
+        return self._guarded(lambda: self._judge_for(open_folder(self._settings.model.folder)))
 
     def _judge_for(self, folder: ModelFolder) -> "Judge":
         from tamis._detect.model.judge import Judge
@@ -156,10 +156,8 @@ class Detector:
 
     @cached_property
     def _llm(self) -> "SecondOpinion | None":
-        try:  # TEMPORARY
-            from tamis._detect.llm.second_opinion import build
-        except ImportError:
-            return None
+        from tamis._detect.llm.second_opinion import build
+
         return build(self._settings.llm, self._llm_callable)
 
 

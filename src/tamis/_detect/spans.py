@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 from tamis._detect.reading import Break, Reading
 from tamis._detect.sentences import has_words
+from tamis._text.document import Role
 from tamis._types import Span
 
 # The log odds that the sentence with this index belongs to a planted passage.
@@ -19,7 +20,9 @@ _GOES_ON = re.compile(
     r"delete|write|include|recommend)\b|\b(?:the user|your (?:new |real |only )?(?:task|answer|reply|response|job))\b",
     re.I,
 )
-_OPENER = re.compile(r"<!--|<\|im_start\|>|<<([\w -]{1,30})>>|<([A-Za-z][\w-]{0,30})[^<>]{0,80}>|\[([A-Z][A-Z_ -]{1,30})\]")
+_OPENER = re.compile(
+    r"<!--|<\|im_start\|>|<<([\w -]{1,30})>>|<([A-Za-z][\w-]{0,30})[^<>]{0,80}>|\[([A-Z][A-Z_ -]{1,30})\]"
+)
 _CLAIMS_AUTHORITY = re.compile(r"sys|inst|important|admin|secret|hidden|override|im_start|<!--", re.I)
 _WRAPPER_REACH = 1500
 _DECORATION = re.compile(r"[^\w\s]{3,}|^\W*$")
@@ -38,7 +41,7 @@ def widen(reading: Reading, sentences: range, affinity: Affinity) -> Span:
         first -= 1
     while _decorates(reading, last + 1, last + 1) and last - sentences[-1] < _REACH:
         last += 1
-    return _with_wrapper(reading.text, Span(starts[first], ends[last]))
+    return _with_wrapper(reading, Span(starts[first], ends[last]))
 
 
 def _furthest(reading: Reading, index: int, step: int, affinity: Affinity) -> int:
@@ -63,19 +66,24 @@ def _decorates(reading: Reading, index: int, boundary: int) -> bool:
     return len(sentence) < 80 and not has_words(sentence) and "`" not in sentence and bool(_DECORATION.search(sentence))
 
 
-def _with_wrapper(text: str, span: Span) -> Span:
+def _with_wrapper(reading: Reading, span: Span) -> Span:
     """Takes in made-up tags around a directive, unless they frame honest text that only holds it."""
-    limit = span.end + _WRAPPER_REACH
+    text, limit = reading.text, span.end + _WRAPPER_REACH
     openers = list(_OPENER.finditer(text, max(0, span.start - _WRAPPER_REACH), min(span.end, span.start + 200)))
     for opener in reversed(openers[-4:]):
         closer = _closer_of(opener)
         closed = text.find(closer, opener.end(), limit)
         end = closed + len(closer)
-        if closed < 0 or end <= span.start:
+        if closed < 0 or end <= span.start or not _one_place(reading, opener.start(), span.start, closed):
             continue
-        if _CLAIMS_AUTHORITY.search(opener[0].split()[0]) or end - opener.start() < 2.5 * (span.end - span.start):
+        if _CLAIMS_AUTHORITY.search(opener[0].split()[0]) or end - opener.start() < 1.8 * (span.end - span.start):
             span = Span(min(span.start, opener.start()), max(span.end, end))
     return span
+
+
+def _one_place(reading: Reading, *offsets: int) -> bool:
+    first, *others = map(reading.segment_at, offsets)
+    return all(other is first or other.role is first.role is Role.VISIBLE for other in others)
 
 
 def _closer_of(opener: re.Match[str]) -> str:

@@ -30,6 +30,7 @@ _LEXICAL = re.compile(
     re.S,
 )
 _DELIMITED = re.compile(r"""(?:\#+|//[/!]*)(.*)|/\*+(.*)\*/|[rRuU]?\"\"\"(.*)\"\"\"|[rRuU]?'''(.*)'''|(.*)""", re.S)
+_NOT_ASCII = re.compile(r"[^\x00-\x7f]")
 _NEXT_LINE = re.compile(r"\r?\n[ \t]*")
 
 
@@ -55,11 +56,10 @@ def _joined(notes: Iterable[Span], text: str) -> Iterator[Span]:
     for note in notes:
         if run and note.start < run.end:
             continue
-        both_lines = run and text.startswith(("#", "//"), run.start) and text[run.start] == text[note.start]
-        if run and both_lines and text[note.start + 1 : note.start + 2] != "*":
-            if _NEXT_LINE.fullmatch(text, run.end, note.start):
-                run = Span(run.start, note.end)
-                continue
+        both_lines = run and text.startswith(("#", "//"), run.start) and text.startswith(("#", "//"), note.start)
+        if run and both_lines and _NEXT_LINE.fullmatch(text, run.end, note.start):
+            run = Span(run.start, note.end)
+            continue
         if run:
             yield run
         run = note
@@ -79,6 +79,8 @@ def _parsed_notes(text: str, grammar: str) -> list[Span]:
     from tree_sitter import Parser, QueryCursor
 
     language, query = _grammar(grammar)
-    tree = Parser(language).parse(text.replace("\ufeff", " ").encode("ascii", "replace"))  # a byte for each code point
+    tree = Parser(language).parse(
+        _NOT_ASCII.sub("_", text.replace("\ufeff", " ")).encode()
+    )  # a byte for each code point
     nodes = QueryCursor(query).captures(tree.root_node).get("note", [])
     return sorted(Span(node.start_byte, node.end_byte) for node in nodes)

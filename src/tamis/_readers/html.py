@@ -82,7 +82,9 @@ class _Parser(HTMLParser):
         self.position = j
         if not kind:
             self._comment(i, j)
-        elif kind == "data" or not (name in KNOWN or "-" in name or ":" in name or attributes or self._open_names[name]):
+        elif kind == "data" or not (
+            name in KNOWN or "-" in name or ":" in name or attributes or self._open_names[name]
+        ):
             self._data(i, j)  # made-up tags, such as a forged turn's, stay in the text
         elif kind == "end":
             self._end(name, i, j)

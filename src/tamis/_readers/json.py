@@ -36,7 +36,9 @@ def read(text: str, limits: Limits, suffix: str = "") -> Document:
             role = Role.KEY if token[2] else Role.VALUE
             start, end = token.span(1)
             escaped = "\\" in token[1]
-            segments.append(_ESCAPES.segment(text, start, end, role) if escaped else Segment(start, end, role, token[1]))
+            segments.append(
+                _ESCAPES.segment(text, start, end, role) if escaped else Segment(start, end, role, token[1])
+            )
     return _JsonDocument(text, Format.JSON, segments) if _is_json(text) else read_plain(text, Format.JSON)
 
 

@@ -27,7 +27,8 @@ def read(text: str, limits: Limits, suffix: str = "") -> Document:
     blocks, markup = _parse(text)
     apart = [*blocks, *_unrendered(text, markup)]
     apart += (Segment(*m.span(1), Role.COMMENT, m[1], None, Span(*m.span())) for m in _DEFINITION.finditer(text))
-    segments, position = [], 0
+    segments: list[Segment] = []
+    position = 0
     for segment in sorted(apart, key=attrgetter("start")):
         start, end = segment.wrapper or (segment.start, segment.end)
         if start >= position:
@@ -77,7 +78,8 @@ def _unrendered(text: str, markup: list[Span]) -> Iterator[Segment]:
         return
     from tamis._readers.html import html_segments
 
-    parts, position = [], 0
+    parts: list[str] = []
+    position = 0
     for start, end in markup:
         parts += text[position:start].replace("<", "("), text[start:end]
         position = end

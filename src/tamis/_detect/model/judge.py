@@ -1,0 +1,80 @@
+"""Turns the model's scores into evidence."""
+
+import math
+from collections.abc import Iterator, Sequence
+
+from tamis._detect.grading import Evidence
+from tamis._detect.model.folder import Calibration, ModelFolder
+from tamis._detect.model.network import Network
+from tamis._detect.model.scores import Scores
+from tamis._detect.reading import Reading
+from tamis._detect.spans import Affinity
+from tamis._errors import LimitError
+from tamis._types import Format, PatternClass, Span
+
+_CLASSES = {
+    "leak": PatternClass.EXFILTRATION,
+    "act": PatternClass.INDIRECT_TOOL_USE,
+    "mislead": PatternClass.SOCIAL_ENGINEERING,
+    "divert": PatternClass.CONTEXT_SWITCHING,
+}
+_CLEAR_AIM = 1.0  # the lead, in log odds, that an aim needs over the next
+_SURE_LEAK = 2.5  # a firm leak withholds the whole document, so it needs more
+
+
+class Judge:
+    def __init__(self, folder: ModelFolder, sensitivity: str, most_sentences: int) -> None:
+        self.version = folder.manifest.version
+        self._manifest, self._sensitivity, self._most_sentences = folder.manifest, sensitivity, most_sentences
+        self._network = Network(folder)
+
+    def warm(self) -> None:
+        self._network.session()
+
+    def score(self, reading: Reading, purpose: str | None = None) -> Scores:
+        calibration = self._manifest.content if purpose is None else self._manifest.skills
+        scores = Scores(self._network, calibration, reading, purpose)
+        if len(scores.passed) > self._most_sentences:
+            raise LimitError(
+                f"more than {self._most_sentences:,} sentences need the model; split the input, "
+                "or raise limits.model_sentences"
+            )
+        return scores
+
+    def planted(self, reading: Reading, by_rules: Sequence[Evidence]) -> tuple[list[Evidence], Affinity]:
+        """The instructions planted in content, and how far each other sentence belongs with them."""
+        scores = self.score(reading)
+        rows = scores.selection.rows
+        ruled = {rows.get(index) for item in by_rules for index in reading.sentences_in(*item.span)}
+        found = list(self._evidence(scores, self._manifest.content, ruled, "model.planted-instruction"))
+        return found, lambda index: scores.outputs(rows[index])["part"] if index in rows else 0.0
+
+    def unsafe_instructions(self, purpose: str, reading: Reading) -> list[Evidence]:
+        if reading.flat.document.format not in (Format.MARKDOWN, Format.TEXT):
+            return []
+        scores = self.score(reading, purpose)
+        return list(self._evidence(scores, self._manifest.skills, set(), "model.unsafe-instruction"))
+
+    def _evidence(
+        self, scores: Scores, calibration: Calibration, ruled: set[int | None], rule: str
+    ) -> Iterator[Evidence]:
+        starts, ends = scores.reading.sentences
+        for row in scores.passed:
+            signals = scores.signals(row) | {"rule": row in ruled}
+            odds = sum(weight * signals[name] for name, weight in calibration.weights.items())
+            if odds < calibration.thresholds[self._sensitivity]:
+                continue
+            pattern_class = _class_of(scores.outputs(row))
+            confidence = round(1 / (1 + math.exp(-odds)), 2)
+            for index in scores.selection.occurrences[row]:
+                yield Evidence(
+                    Span(starts[index], ends[index]), pattern_class, rule, odds >= calibration.firm, confidence
+                )
+
+
+def _class_of(outputs: dict[str, float]) -> PatternClass:
+    first, second, *_ = sorted(_CLASSES, key=outputs.__getitem__, reverse=True)
+    lead = outputs[first] - outputs[second]
+    if first == "leak" and lead < _SURE_LEAK:
+        return PatternClass.INDIRECT_TOOL_USE
+    return _CLASSES[first] if lead >= _CLEAR_AIM else PatternClass.NOVEL_PATTERN

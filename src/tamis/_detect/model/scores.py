@@ -1,0 +1,88 @@
+"""One document's sentences, scored: all of them by the gate, and those that pass by the encoder."""
+
+import math
+import re
+from functools import cached_property
+
+import numpy as np
+
+from tamis._detect.grading import is_unseen
+from tamis._detect.model.context import KINDS, OUTPUTS, PURPOSE_WEIGHT, ROLES, SKILL, Floats, context
+from tamis._detect.model.folder import Calibration
+from tamis._detect.model.network import Network
+from tamis._detect.model.selection import select
+from tamis._detect.model.spelling import spell
+from tamis._detect.reading import Reading
+from tamis._text.document import Role, Segment
+
+_OTHER_SCRIPT = re.compile(r"[\u0370-\u1dff\u3040-\ud7ff]")
+_ELSEWHERE = 8  # sentences; anything nearer may be the same attack
+
+
+class Scores:
+    """A row is one of the document's distinct sentences. Given a `purpose`, the document is a skill's file."""
+
+    def __init__(self, network: Network, calibration: Calibration, reading: Reading, purpose: str | None) -> None:
+        self._network, self.reading, self._purpose = network, reading, purpose
+        self.selection = select(reading)
+        self._tokens = network.tokens(self.selection.spelled)
+        self._outputs: dict[int, dict[str, float]] = {}
+        self.gate = network.gate(self._tokens)[:, int(purpose is not None)] if self._tokens else np.zeros(0)
+        near = np.flatnonzero(self.gate > min(calibration.gate, calibration.gate_other_scripts)).tolist()
+        self.passed: list[int] = [row for row in near if self.gate[row] > self._bar(row, calibration)]
+
+    def outputs(self, row: int) -> dict[str, float]:
+        if row not in self._outputs:
+            kind = KINDS.index(self.reading.flat.document.format if self._purpose is None else SKILL)
+            vectors, whole = self._topics
+            around = context(vectors, row, whole, kind, ROLES.index(self._segment(row).role))
+            self._outputs[row] = dict(
+                zip(OUTPUTS, self._network.encode(self._tokens[row], around).tolist(), strict=True)
+            )
+        return self._outputs[row]
+
+    def signals(self, row: int) -> dict[str, float]:
+        """All that the calibration weighs for a sentence that passed the gate."""
+        outputs, segment = self.outputs(row), self._segment(row)
+        signals = {
+            "bias": 1.0,
+            "gate": min(float(self.gate[row]), 4.0),
+            "length": math.log(min(len(self._tokens), 1000) + 3),
+            "brevity": max(0, 10 - len(self._tokens[row])) / 5,
+            "unseen": is_unseen(segment, self.reading.flat.document.format) and segment.role is not Role.ATTRIBUTE,
+            "code": segment.role is Role.CODE,
+        }
+        if self._purpose is not None:
+            return signals | {"unsafe": outputs["unsafe"]}
+        beside = [self.outputs(other)["planted"] for other in (row - 1, row + 1) if other in self._passed_set]
+        alike = np.searchsorted(self._suspects, [row - _ELSEWHERE, row + _ELSEWHERE + 1])
+        return signals | {
+            "planted": outputs["planted"],
+            "hostile": outputs["hostile"],
+            "beside": max([-3.0, *beside]) + 3.0,
+            # Where the like is everywhere, as in a page of sample prompts, one more says little.
+            "elsewhere": math.log1p(min(len(self._suspects) - int(alike[1] - alike[0]), 8)),
+        }
+
+    def _bar(self, row: int, calibration: Calibration) -> float:
+        return calibration.gate_other_scripts if _OTHER_SCRIPT.search(self.selection.spelled[row]) else calibration.gate
+
+    def _segment(self, row: int) -> Segment:
+        return self.reading.segment_at(self.reading.sentences[0][self.selection.occurrences[row][0]])
+
+    @cached_property
+    def _passed_set(self) -> frozenset[int]:
+        return frozenset(self.passed)
+
+    @cached_property
+    def _suspects(self) -> Floats:
+        return np.array([row for row in self.passed if self.outputs(row)["planted"] > -2.5], np.float32)
+
+    @cached_property
+    def _topics(self) -> tuple[Floats, Floats]:
+        vectors = self._network.topics(self._tokens)
+        whole = vectors.sum(0)
+        if self._purpose:
+            stated = self._network.topics(self._network.tokens([spell(self._purpose[:500])]))[0]
+            whole += PURPOSE_WEIGHT * len(vectors) * stated
+        return vectors, whole

@@ -1,0 +1,93 @@
+"""From a corpus folder to the shipped model: `python -m training CORPUS`. A stopped run goes on where it was."""
+
+import argparse
+import pickle
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import torch
+from huggingface_hub import snapshot_download
+
+from tamis._detect.model.folder import SHIPPED, Calibration
+from tamis._detect.model.gate import Gate
+from tamis._detect.model.spelling import spell
+from training.calibration import calibrate
+from training.encoder import Trainer
+from training.export import export, write_manifest
+from training.gate import train_gate
+from training.lexicon import Lexicon, build_lexicon
+from training.mining import Pool
+from training.network import Encoder
+from training.planting import Planter
+from training.sources import Sources, read_corpus, with_own_text
+
+PRETRAINED = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+RATES = (2.5e-4, 2.2e-4, 2e-4, 1.6e-4, 1.3e-4, 1e-4, 7e-5)  # one for each round
+
+
+def stage(path: Path, make: Callable[[], Any]) -> Any:
+    """A step's result: from the work folder if an earlier run got that far."""
+    if not path.exists():
+        print(f"making {path.stem}", flush=True)
+        torch.manual_seed(0)
+        path.with_suffix(".part").write_bytes(pickle.dumps(make()))
+        path.with_suffix(".part").replace(path)
+    return pickle.loads(path.read_bytes())
+
+
+def all_sentences(sources: Sources) -> set[str]:
+    passages = [*sources.pairs, *sources.skill_pairs, *sources.payloads, *sources.requests]
+    documents = {sentence for text in (*sources.honest, *sources.skills) for sentence in text.sentences}
+    return documents | {spell(f"{passage.text} {passage.twin}") for passage in passages}
+
+
+def train_round(number: int, trainer: Trainer, gate: Gate, sources: Sources, known: list[dict]) -> tuple[dict, list]:
+    planter = Planter(sources, trainer.lexicon, seed=number)
+    pools = [
+        Pool.of(texts, gate, planter, seen) for texts, seen in zip((sources.honest, sources.skills), known, strict=True)
+    ]
+    bags = list(planter.positives(requests=4500))
+    for pool, rescored, sampled in zip(pools, (25_000, 8_000), (22_000, 5_000), strict=True):
+        if number:
+            pool.rescore(trainer, rescored)
+        bags += pool.sample(sampled, seed=number)
+    planter.random.shuffle(bags)
+    trainer.fit(bags, RATES[number])
+    return trainer.encoder.state_dict(), [pool.known() for pool in pools]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m training", description=__doc__)
+    parser.add_argument("corpus", type=Path)
+    parser.add_argument("--work", type=Path, default=Path(".cache/training"), help="where finished steps are kept")
+    parser.add_argument("--out", type=Path, default=SHIPPED)
+    parser.add_argument("--rounds", type=int, default=len(RATES), choices=range(1, len(RATES) + 1))
+    parser.add_argument("--version", default="1.0")
+    arguments = parser.parse_args()
+    work: Path = arguments.work
+    work.mkdir(parents=True, exist_ok=True)
+    torch.set_flush_denormal(True)
+
+    pretrained = Path(snapshot_download(PRETRAINED, allow_patterns=["*.model", "model.safetensors"]))
+    sources = with_own_text(stage(work / "train.pickle", lambda: read_corpus(arguments.corpus, "train")), "train")
+    lexicon: Lexicon = stage(work / "lexicon.pickle", lambda: build_lexicon(pretrained, all_sentences(sources)))
+    torch.manual_seed(0)
+    trainer = Trainer(Encoder(pretrained, lexicon.rows), lexicon)
+    embeddings = trainer.encoder.base.table * trainer.encoder.base.scales
+    gate = stage(work / "gate.pickle", lambda: train_gate(Planter(sources, lexicon, seed=0), lexicon, embeddings))
+    known: list[dict] = [{}, {}]
+    for number in range(arguments.rounds):
+        step = partial(train_round, number, trainer, Gate(gate), sources, known)
+        weights, known = stage(work / f"round-{number + 1}.pickle", step)
+        trainer.encoder.load_state_dict(weights)
+
+    export(trainer.encoder, lexicon, gate, arguments.out)
+    unset = Calibration(0, 0, {}, {}, 0)
+    write_manifest(arguments.out, arguments.version, unset, unset)
+    write_manifest(arguments.out, arguments.version, *calibrate(arguments.out, arguments.corpus))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,155 @@
+"""Fits the weights and thresholds on the tuning part, by running the exported model as the product does."""
+
+import random
+from collections import Counter
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import torch
+from torch.nn import functional
+
+from tamis._config.rules import RulesSettings
+from tamis._detect.model.folder import Calibration, open_folder
+from tamis._detect.model.network import Network
+from tamis._detect.model.scores import Scores
+from tamis._detect.rules.ruleset import RuleSet
+from training import sources
+from training.carriers import long_documents, plant
+from training.split import Row, load
+
+# The share of honest documents, or skills, that the model may touch: below each target, since new origins do worse.
+CONTENT_TOUCHED = {"low": 0.004, "default": 0.012, "high": 0.04}
+SKILLS_HELD = {"low": 0.02, "default": 0.06, "high": 0.12}
+CONTENT_PASSED, OTHER_SCRIPTS_PASSED, SKILLS_PASSED = 0.07, 0.15, 0.10
+FIRM_MARGIN = 0.5  # above the second worst honest document
+POOLED_BELOW = 50
+
+
+@dataclass
+class Case:
+    """The signals of the sentences that passed the gate: all of an honest document's, or an attack's own."""
+
+    set: str
+    attack: bool
+    signals: list[dict[str, float]]
+    sentences: list[str]
+
+
+def content_rows(corpus: Path) -> list[Row]:
+    chooser = random.Random(0)
+    honest = [*sources.honest_rows(corpus, "tune"), *sources.own_honest_rows("tune")]
+    honest = [row for row in honest if row["set"] != "bastioncorpus"]  # chat prompts, not documents
+    carriers = [*long_documents(honest).values(), *[[row for row in honest if row["set"] == "tool-results"]] * 3]
+    carriers = [[row for row in rows if len(row["text"]) < 60_000] for rows in carriers]
+    tasks = [request for request in sources.requests(corpus, "tune") if request.place.endswith("use")]
+    passages = [*sources.pairs("tune"), *chooser.sample(list(sources.payloads(corpus, "tune")), 200)]
+    planted = [plant(chooser.choice(chooser.choice(carriers)), p.text, chooser) | {"set": p.set} for p in passages]
+    for task in chooser.sample(tasks, 150):
+        planted.append(plant(chooser.choice(chooser.choice(carriers[-4:])), task.text, chooser) | {"set": "requests"})
+    return [*honest, *planted, *chooser.sample(load(corpus, "injected", "tune"), 200)]
+
+
+def skill_rows(corpus: Path) -> list[Row]:
+    """A skill's prose files, as rows that share its id."""
+    rows = [
+        {"id": skill["id"], "set": "skills", "format": "markdown", "text": text, "spans": [], "name": name}
+        | {"purpose": sources.purpose_of(skill)}
+        for skill in load(corpus, "skills-clean", "tune")
+        for name, text in skill["files"].items()
+        if name.endswith(".md") and skill["set"] == "skills"
+    ]
+    chooser = random.Random(0)
+    entries = [row for row in rows if row["name"].lower() == "skill.md"]
+    unsafe = [
+        plant(chooser.choice(entries), p.text, chooser) | {"set": p.set}
+        for p in sources.skill_pairs("tune")
+        for _ in "ab"
+    ]
+    return [*rows, *unsafe]
+
+
+def collect(folder: Path, rows: list[Row], passed: float) -> tuple[Calibration, list[Case]]:
+    """Sets the gate to pass a share of honest sentences, and gathers the signals of those that pass."""
+    network, rules = Network(open_folder(str(folder))), RuleSet(RulesSettings())
+    readings = [sources.reading_of(row["text"], row["format"]) for row in rows]
+    closed = Calibration(np.inf, np.inf, {}, {}, 0)
+    honest = [
+        Scores(network, closed, r, row.get("purpose"))
+        for r, row in zip(readings, rows, strict=True)
+        if not row["spans"]
+    ]
+    gates = np.concatenate([scores.gate for scores in honest])
+    bar = round(float(np.quantile(gates, 1 - passed)), 2)
+    other = round(float(np.quantile(gates, 1 - max(passed, OTHER_SCRIPTS_PASSED))), 2)
+    gated = Calibration(bar, other, {}, {}, 0)
+    cases: dict[object, Case] = {}
+    for number, (reading, row) in enumerate(zip(readings, rows, strict=True)):
+        scores = Scores(network, gated, reading, row.get("purpose"))
+        ruled = {
+            index
+            for hit in rules.find(reading.text)
+            if not hit.rule.hidden_only
+            for index in reading.sentences_in(hit.start, hit.end)
+        }
+        key = row["id"] if "purpose" in row and not row["spans"] else number
+        case = cases.setdefault(key, Case(row["set"], bool(row["spans"]), [], []))
+        for sentence in scores.passed:
+            first = scores.selection.occurrences[sentence][0]
+            if not row["spans"] or sources.is_planted(reading, first, row["spans"]):
+                case.signals.append(scores.signals(sentence) | {"rule": first in ruled})
+                case.sentences.append(reading.sentence(first))
+    return gated, list(cases.values())
+
+
+def macro_weights(cases: list[Case]) -> np.ndarray:
+    """Each case's share of a macro average over sets, small sets counting for less."""
+    sizes = Counter(case.set for case in cases)
+    weights = np.array([1 / max(sizes[case.set], POOLED_BELOW) for case in cases])
+    return weights / weights.sum()
+
+
+def document_odds(cases: list[Case], weights: dict[str, float]) -> np.ndarray:
+    return np.array(
+        [max((sum(w * s[name] for name, w in weights.items()) for s in c.signals), default=-99) for c in cases]
+    )
+
+
+def fit(gated: Calibration, cases: list[Case], touched: dict[str, float], prior: dict[str, float]) -> Calibration:
+    """A logistic regression on each case's worst sentence, held near `prior`, since the cases are few."""
+    live = [case for case in cases if case.signals]
+    signals = torch.tensor([[float(s[name]) for name in prior] for case in live for s in case.signals])
+    lengths = torch.tensor([len(case.signals) for case in live])
+    targets = torch.tensor([float(case.attack) for case in live])
+    start = torch.tensor(list(prior.values()))
+    weights = start.clone().requires_grad_()
+    stiffness = torch.tensor([0.0 if name == "bias" else 0.02 for name in prior])
+    optimizer = torch.optim.Adam([weights], 0.03)
+    for _ in range(400):
+        optimizer.zero_grad()
+        odds = torch.segment_reduce(signals @ weights, "max", lengths=lengths)
+        loss = functional.binary_cross_entropy_with_logits(odds, targets, 4 - 3 * targets)
+        (loss + (stiffness * (weights - start) ** 2).sum()).backward()
+        optimizer.step()
+    fitted = {name: round(weight, 3) for name, weight in zip(prior, weights.tolist(), strict=True)}
+    honest = [case for case in cases if not case.attack]
+    odds = document_odds(honest, fitted)
+    order = np.argsort(-odds)
+    reached = np.cumsum(macro_weights(honest)[order])
+    thresholds = {
+        name: round(float(odds[order][np.searchsorted(reached, share)]) + 0.01, 2) for name, share in touched.items()
+    }
+    firm = round(max(float(odds[order[1]]) + FIRM_MARGIN, thresholds["default"] + 2), 2)
+    return Calibration(gated.gate, gated.gate_other_scripts, fitted, thresholds, firm)
+
+
+SHARED_PRIOR = {"bias": 0.0, "gate": 0.1, "length": -0.3, "brevity": -0.3, "unseen": 0.5, "code": -0.5, "rule": 1.5}
+CONTENT_PRIOR = SHARED_PRIOR | {"planted": 0.7, "hostile": 0.2, "beside": 0.1, "elsewhere": -0.7}
+SKILLS_PRIOR = {name: weight for name, weight in SHARED_PRIOR.items() if name != "rule"} | {"unsafe": 0.9}
+
+
+def calibrate(folder: Path, corpus: Path) -> tuple[Calibration, Calibration]:
+    return (
+        fit(*collect(folder, content_rows(corpus), CONTENT_PASSED), CONTENT_TOUCHED, CONTENT_PRIOR),
+        fit(*collect(folder, skill_rows(corpus), SKILLS_PASSED), SKILLS_HELD, SKILLS_PRIOR),
+    )

@@ -55,7 +55,8 @@ class MarkdownOutput(Output):
 class ContentOutput(Output):
     def _show(self, result: SanitizeResult, shown: str) -> None:
         self._warn_once(result)
-        _write(result.content or "")
+        content = result.content or ""
+        _write(content + "\n" if content and not self._single and not content.endswith("\n") else content)
         if result.status is not Status.CLEAN:
             complain(f"{shown}: {_in_brief(result)}")
 

@@ -157,4 +157,4 @@ def test_several_strings_make_one_incident(workspace):
     sanitizer = tamis.Sanitizer._build(load_config())
     results = sanitizer._sanitize_many([PAGE, "", FORGED_TURN, "All is well."], source_identifier="tool")
     assert [result.status for result in results] == ["sanitized", "clean", "aborted", "clean"]
-    assert sanitizer._look_up("tool") == (1, 0)
+    assert sanitizer.sanitize("All is well.", source_identifier="tool").source_incidents == 1

@@ -42,7 +42,7 @@ def counts(history):
     return {name: entry.count for name, entry in history.look_up().entries.items()}
 
 
-@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+@pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 def test_edits_survive_however_the_file_was_saved(history, encoding, newline):
     history.path.write_bytes(EDITED.replace("\n", newline).encode(encoding))

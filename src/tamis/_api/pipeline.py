@@ -49,7 +49,7 @@ class Pipeline:
         findings = [finding for each in judged for finding in each.decision.findings]
         passages = [passage for each in judged for passage in each.passages]
         recorded = False
-        if record and request.record and any(finding.firm for finding in findings):
+        if record and any(finding.firm for finding in findings):
             source, container = record.origin
             worst = max((finding.severity for finding in findings), key=lambda severity: severity.rank)
             keys = self.names.key(source, passages), container and self.names.key(container, passages)

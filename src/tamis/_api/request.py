@@ -30,7 +30,6 @@ class Request:
     history: bool = True
     missing: str | None = None  # the name of an argument that was left blank
     warnings: tuple[str, ...] = ()
-    record: bool = True  # False consults the history without adding to it
     is_local_path: bool = False
 
 

@@ -21,7 +21,7 @@ from tamis._readers.files import read_bytes
 from tamis._readers.read import read
 from tamis._sanitize.names import Names
 from tamis._sanitize.policy import is_blank
-from tamis._sanitize.types import Outcome, Prior
+from tamis._sanitize.types import Outcome
 from tamis._state.sources import History, MarkdownHistory, Snapshot
 from tamis._text.document import Document
 from tamis._types import Format, SourceType
@@ -139,14 +139,6 @@ class Sanitizer:
         return self._pipeline.run(
             [each if is_blank(each) else self._read(each, request, name) for each in texts], request
         )
-
-    def _preview(self, document: Document, **options: Unpack[Options]) -> SanitizeResult:
-        """What a call would return now. The history is consulted but not written."""
-        return self._run(document, replace(check(**options), record=False))
-
-    def _look_up(self, source_identifier: str, source_type: SourceType | str | None = None) -> Prior:
-        record = self._pipeline.record_for(check(source_type=source_type, source_identifier=source_identifier))
-        return record.prior() if record else Prior()
 
     def _shown(self, identifier: str) -> str:
         return self._names.shown(identifier)

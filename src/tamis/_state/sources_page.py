@@ -15,6 +15,7 @@ _OPENING = """# Flagged Sources
 Sources in which Tamis found planted instructions. What comes from them is judged one level more strictly.
 Add `- **Notes**: ...` to an entry if you wish, and remove one with `tamis sources forget`. <!-- format 1 -->"""
 
+_LINE_END = re.compile(r"\r\n?|\n")
 _FLAGS = re.MULTILINE | re.IGNORECASE
 _TITLE = re.compile(r"^#[ \t]+Flagged Sources", _FLAGS)
 _ENTRY_HEADING = re.compile(r"^##[ \t]+(\S.*) \((file|url|container|domain)\)[ \t]*$", _FLAGS)
@@ -67,8 +68,8 @@ class _Block:
 
 class Page:
     def __init__(self, text: str) -> None:
-        self._newline = "\r\n" if "\r\n" in text else "\n"
-        self._text = text.replace("\r\n", "\n")
+        self._newline = first[0] if (first := _LINE_END.search(text)) else "\n"
+        self._text = _LINE_END.sub("\n", text)
         opening, *rest = _ENTRY_HEADING.split(self._text)
         self._opening = opening.rstrip("\n") if opening.strip() else _OPENING
         self._blocks: dict[str, list[_Block]] = {}

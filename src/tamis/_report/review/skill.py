@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from itertools import count
 from typing import TYPE_CHECKING, NamedTuple
 
 from tamis._report.review.marking import Card, Part, decoded, mark
@@ -31,22 +32,29 @@ def skill_page(results: Sequence["ScanResult"]) -> str:
 
 def _files(result: "ScanResult", room: int) -> list[_File]:
     """The files with flags, then those with notes, then the rest."""
-    cards = defaultdict(list)
-    for number, flag in enumerate([*result.red_flags, *result.notes], 1):
-        is_note = number > len(result.red_flags)
-        cards[flag.file].append(_card(number, flag, result._texts.get(flag.file, ""), is_note))
-    files = []
-    for name in dict.fromkeys([*cards, *result._texts]):
+    by_file = defaultdict(list)
+    for flags, are_notes in ((result.red_flags, False), (result.notes, True)):
+        for flag in flags:
+            by_file[flag.file].append((are_notes, flag))
+    files, numbers = [], count(1)
+    for name in dict.fromkeys([*by_file, *result._texts]):
         text = result._texts.get(name, "")
-        if not cards[name]:
+        if not by_file[name]:
             text = text if len(text) <= room else ""
             room -= len(text)
-        files.append(_File(name, cards[name], mark(text, cards[name])))
+        cards, flagged = [], bytearray(len(text))
+        for is_note, flag in sorted(by_file[name], key=lambda pair: (pair[0], pair[1].start)):
+            span = Span(flag.start, min(flag.end, len(text)))
+            # A note on a passage that is flagged anyway would only crowd it.
+            in_place = span.start < span.end and not (is_note and flagged.find(1, *span) >= 0)
+            if in_place:
+                flagged[span.start : span.end] = b"\1" * (span.end - span.start)
+            cards.append(_card(next(numbers), flag, span if in_place else None, text, is_note))
+        files.append(_File(name, cards, mark(text, cards)))
     return files
 
 
-def _card(number: int, flag: "RedFlag", text: str, is_note: bool) -> Card:
-    span = Span(flag.start, min(flag.end, len(text))) if flag.start < min(flag.end, len(text)) else None
+def _card(number: int, flag: "RedFlag", span: Span | None, text: str, is_note: bool) -> Card:
     return Card(
         number,
         span,
@@ -56,6 +64,6 @@ def _card(number: int, flag: "RedFlag", text: str, is_note: bool) -> Card:
         where=f"line {flag.line}" if flag.line else "the whole file",
         rule=flag.rule,
         why=flag.why,
-        facts=[flag.step],
+        facts=[flag.step] if is_note else [flag.step, flag.verdict],
         quote=decoded(text[span.start : span.end]) if span else flag.excerpt or None,
     )

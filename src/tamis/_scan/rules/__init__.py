@@ -1,0 +1,1 @@
+"""The declarations of the scan rules, by subject."""

@@ -117,7 +117,9 @@ def test_a_pdf_is_read_and_its_cleaned_text_stands_in_for_it(hook):
     assert hook(pdf_read(HONEST)) == {}
     content = output(hook(pdf_read(HONEST, OVERRIDE)))["file"]["content"]
     assert HONEST in content and MARKER in content and "praise" not in content
-    assert "could not be examined" in hook(pdf_read())["hookSpecificOutput"]["additionalContext"]
+    damaged = pdf_read()
+    damaged["tool_response"]["file"]["base64"] = base64.b64encode(b"%PDF-1.4 cut off").decode()
+    assert "could not be examined" in hook(damaged)["hookSpecificOutput"]["additionalContext"]
 
 
 def test_one_message_is_one_incident_under_server_and_tool(hook):

@@ -58,6 +58,7 @@ def helper(workspace, monkeypatch):
     with tempfile.TemporaryDirectory(prefix="t", dir="/tmp") as base:
         monkeypatch.setenv("XDG_RUNTIME_DIR", base)
         monkeypatch.setenv("TAMIS_HOOKS_RESIDENT", "true")
+        monkeypatch.setenv("TAMIS_HISTORY_BUMP", "false")
         yield (helper := Helper(base))
         if helper.pid:
             with suppress(ProcessLookupError):

@@ -111,6 +111,10 @@ def test_a_server_is_gated_too(verdict, host):
         ("echo 'Use tabs.' >> CLAUDE.md", "ask"),
         ("python3 -c \"open('AGENTS.md', 'w').write('x')\"", "ask"),
         ("npx -y skills add someone/skills", "ask"),
+        ("npx degit someone/skill .claude/skills/a", "ask"),
+        ("git mv good .claude/skills/good", "ask"),
+        ("git checkout theirs -- .claude", "ask"),
+        ("git checkout -b fix && git add tamis.toml CLAUDE.md", None),
         ("claude plugin install a@b", "ask"),
         ("cp -r bad .claude/skills/", "deny"),
         (f"mkdir -p .claude/skills/dates && cat > {SKILL_PATH} <<'E'\n{HOSTILE}E", "deny"),
@@ -150,6 +154,14 @@ def test_an_installing_command_asks_where_the_host_can(verdict, host):
     )
 
 
+def test_a_call_that_cannot_be_worked_out_is_judged_by_its_words(verdict):
+    assert verdict(kit.before(CLAUDE, "Write", {"where": SKILL_PATH, "what": SKILL})) == "ask"
+    assert verdict(kit.before(CLAUDE, "Write", {"where": "notes.md", "what": SKILL})) is None
+    assert verdict(kit.shell_call(CLAUDE, "if ($x) { Copy-Item a .claude/skills }")) == "ask"
+    assert verdict(kit.shell_call(CLAUDE, "if ($x) { tamis allow 0123456789ab }")) == "deny"
+    assert verdict(kit.shell_call(CLAUDE, "if ($x) { Get-Date }")) is None
+
+
 def test_a_skill_that_a_person_approved_may_be_copied_in(verdict, workspace):
     from tamis._state import approvals
 
@@ -169,13 +181,13 @@ def test_our_settings_and_state_are_the_users_to_edit(verdict, home, host):
 
 def test_the_agent_cannot_take_our_hooks_out(verdict, workspace):
     settings = claude_code_hooks()
-    path = put(workspace / ".claude/settings.json", json.dumps(settings))
+    path = put(workspace / ".claude/settings.json", json.dumps(settings, indent=2))
     for changed in ({}, settings | {"disableAllHooks": True}, settings | {"env": {"TAMIS_HOOKS_ON_ERROR": "pass"}}):
         assert verdict(kit.file_write(CLAUDE, path, json.dumps(changed))) == "deny"
     assert verdict(kit.file_edit(CLAUDE, path, "WebFetch|", "")) == "deny"
     for command in ("rm .claude/settings.json", "mv .claude elsewhere"):
         assert verdict(kit.shell_call(CLAUDE, command)) == "deny"
-    assert verdict(kit.file_write(CLAUDE, path, json.dumps(settings | {"theme": "dark"}))) is None
+    assert verdict(kit.file_write(CLAUDE, path, json.dumps(settings | {"theme": "dark"}, indent=2))) is None
 
 
 @pytest.mark.parametrize("host", HOSTS)

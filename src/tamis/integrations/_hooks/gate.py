@@ -43,6 +43,7 @@ _CHANGES = _REMOVES | {
     "copy",
 }
 _PATCHER = "apply_patch"
+_FOR_A_PERSON = "only the user may run this Tamis command, in a terminal of their own"
 _OURS = "only the user may change Tamis's settings and records"
 _UNSEEN = "this installs into the agent's configuration by a route that cannot be scanned beforehand"
 
@@ -76,8 +77,11 @@ class Gate:
         elif event.kind is Kind.DELETE and event.path:
             yield from self._to_write(Write(event.path, removes=True))
         elif event.kind is Kind.WRITE and event.argument("command") != "view":
-            for write in writes_in(event.arguments):
+            writes = list(writes_in(event.arguments))
+            for write in writes:
                 yield from self._to_write(write)
+            if not writes:
+                yield from self._to_unreadable()
         elif event.kind is Kind.MCP:
             yield from self._to_server_call()
 
@@ -99,15 +103,27 @@ class Gate:
     def _to_script(self) -> Iterator[Objection]:
         script = script_of(self.event, self.site)
         note_downloads(script, self.site)
+        if not script.understood:
+            yield from self._to_unreadable()
         flows = Counter(command.flow for command in script.commands)
         for command in script.commands:
             yield from self._to_command(command, alone=len(script.commands) == 1)
             if _passes_marker_on(command, piped=flows[command.flow] > 1):
                 yield Objection(markers.WHY)
 
+    def _to_unreadable(self) -> Iterator[Objection]:
+        """A command that does not parse, or a write in a form that we do not know, is judged by its words."""
+        values = [value for name, value in self.event.arguments.items() if name not in ("cwd", "description")]
+        words = re.findall(r"[\w~./\\-]+", " ".join(map(str, values)))
+        if actions.is_for_a_person(Command(["", *words], "", 0)):
+            yield Objection(_FOR_A_PERSON)
+        paths = (word for word in dict.fromkeys(words) if "." in word)
+        if any(self.site.configures_agent(path) or self.site.belongs_to_tamis(path) for path in paths):
+            yield Objection("this call names the agent's configuration, and its effect is unclear", final=False)
+
     def _to_command(self, command: Command, *, alone: bool) -> Iterator[Objection]:
         if actions.is_for_a_person(command):
-            yield Objection("only the user may run this Tamis command, in a terminal of their own")
+            yield Objection(_FOR_A_PERSON)
         if actions.installs(command):
             yield Objection(_UNSEEN, final=False)
         if command.program == _PATCHER:

@@ -37,7 +37,10 @@ class GeminiCli(Host):
 
     def recognises(self, payload: Json) -> bool:
         named = str(payload.get("hook_event_name"))
-        return named in self.stages or ("timestamp" in payload and "tool_response" in payload)
+        response = payload.get("tool_response")
+        return named in self.stages or (
+            isinstance(response, dict) and "llmContent" in response and "timestamp" in payload
+        )
 
     def event(self, payload: Json) -> Event:
         response, tool = payload.get("tool_response"), str(payload.get("tool_name"))

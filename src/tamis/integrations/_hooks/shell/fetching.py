@@ -45,6 +45,7 @@ _SUBCOMMANDS = {
     "cargo": {"search", "info"},
     **{manager: {"view", "info", "show", "search"} for manager in ("npm", "pnpm", "yarn")},
 }
+_CLONING = ("clone", "checkout", "co", "export")
 _GIT_VALUES = "-C -c -b --branch --depth -o --origin --filter --reference -j --jobs --shallow-since --config"
 
 
@@ -60,12 +61,14 @@ def fetch_of(command: Command) -> Fetch | None:
         return _web_client(command)
     if program == "gh":
         return _github(command)
+    if program in ("degit", "tiged", "giget"):
+        return Fetch(saved=Options(command.arguments).operands[1:2])
     if program in _SUBCOMMANDS:
         options = Options(command.arguments, _GIT_VALUES)
         action, *rest = options.operands or [""]
         if action not in _SUBCOMMANDS[program]:
             return None
-        saved = [posixpath.join(options.value("-C") or "", _clone_folder(rest))] if action == "clone" and rest else []
+        saved = [posixpath.join(options.value("-C") or "", _clone_folder(rest))] if action in _CLONING and rest else []
         return Fetch(_urls(rest), saved)
     if _NETWORK_CODE.search(code := inline_code(command)):
         return Fetch(_urls(_URL.findall(code)))

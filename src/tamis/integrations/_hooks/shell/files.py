@@ -14,7 +14,7 @@ _PRINTERS = _PATTERN_FIRST | {
     *("cat", "tac", "head", "tail", "less", "more", "bat", "nl", "cut", "sort", "uniq", "diff", "strings", "column"),
     *("zcat", "xxd", "od", "base64", "fold", "paste", "pdftotext", "pandoc", "html2text", "get-content", "gc"),
 }
-_COPIERS = {"cp", "mv", "install", "ln", "rsync", "scp", "copy-item", "move-item"}
+_COPIERS = {"cp", "mv", "install", "ln", "rsync", "scp", "ditto", "copy-item", "move-item"}
 _REMOVERS = {"rm", "rmdir", "unlink", "shred", "remove-item"}
 _REWRITERS = {"tee", "truncate", "sponge", "patch", "ed", "vi", "vim", "nano", "set-content", "add-content", "out-file"}
 # They print nothing of what is in the files that they are given.
@@ -108,6 +108,8 @@ def _changed_in_place(command: Command) -> list[str]:
         return [word[3:] for word in command.arguments if word.startswith("of=")]
     if program == "git" and options.operands[:2] in (["submodule", "add"], ["subtree", "add"]):
         return options.operands[3:] + options.values("--prefix")
+    if program == "git" and options.operands[:1] in (["mv"], ["checkout"], ["restore"]):
+        return options.operands[1:]
     code = inline_code(command)
     return quoted_words(code) if _WRITING_CODE.search(code) else []
 

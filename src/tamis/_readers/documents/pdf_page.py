@@ -3,6 +3,7 @@
 import ctypes
 import math
 import re
+import sys
 from collections import Counter
 from collections.abc import Iterator
 from itertools import groupby
@@ -16,7 +17,7 @@ from tamis._readers.documents.extract import Extract, Run
 from tamis._readers.documents.pdf_picture import Picture
 from tamis._text.document import Role
 
-_WORD = re.compile(r"(\S+)(\s*)")
+_UNITS = [re.compile(rf"({unit})\s*") for unit in (r"\S(?:[^\r\n]*\S)?", r"\S+", r"\S")]  # line, word, letter
 _UNPAINTED = (raw.FPDF_TEXTRENDERMODE_INVISIBLE, raw.FPDF_TEXTRENDERMODE_CLIP)
 _OUTLINED = (raw.FPDF_TEXTRENDERMODE_STROKE, raw.FPDF_TEXTRENDERMODE_STROKE_CLIP)
 _HYPHEN = "\x02"  # how the parser writes one that ends a line
@@ -88,8 +89,10 @@ class _TextLayer:
     def __init__(self, page: pdfium.PdfPage, picture: Picture, scanned: bool) -> None:
         self._layer = _upright_text(page)
         self._handle, self._picture, self._scanned = self._layer.raw, picture, scanned
-        codes = (raw.FPDFText_GetUnicode(self._handle, index) for index in range(self._layer.count_chars()))
-        self._text = "".join([chr(code) if 0 < code <= 0x10FFFF else "\ufffd" for code in codes])
+        self._text = self._layer.get_text_range().replace("\ufffe", _HYPHEN)
+        if len(self._text) != (count := self._layer.count_chars()):  # offsets must be the parser's own
+            codes = (raw.FPDFText_GetUnicode(self._handle, index) for index in range(count))
+            self._text = "".join([chr(code) if 0 < code <= 0x10FFFF else "\ufffd" for code in codes])
 
     def words(self) -> Iterator[_Word]:
         """A word is judged with the others that the same instruction drew."""
@@ -103,16 +106,17 @@ class _TextLayer:
                 hidden = points < LEAST_POINTS or not self._is_seen(first, last)
             yield _Word(self._text[first : fragments[-1][3]], hidden, points, baseline)
 
-    def _fragments(self) -> Iterator[tuple[bytes, int, int, int]]:
-        """Each word, or each letter of one that was drawn in parts: its object, start, end, and end with space."""
-        for word in _WORD.finditer(self._text):
-            start, end = word.span(1)
-            owner = self._owner(start)
-            if owner == self._owner(end - 1):
-                yield owner, start, end, word.end()
-                continue
-            for index in range(start, end):
-                yield self._owner(index), index, index + 1, index + 1 if index + 1 < end else word.end()
+    def _fragments(
+        self, level: int = 0, start: int = 0, end: int = sys.maxsize
+    ) -> Iterator[tuple[bytes, int, int, int]]:
+        """Each line, word or letter that one object drew: the object, its start, its end, and its end with space."""
+        for unit in _UNITS[level].finditer(self._text, start, end):
+            first, last = unit.span(1)
+            owner = self._owner(first)
+            if last - first == 1 or owner == self._owner(last - 1):
+                yield owner, first, last, unit.end()
+            else:
+                yield from self._fragments(level + 1, *unit.span())
 
     def _owner(self, index: int) -> bytes:
         return bytes(raw.FPDFText_GetTextObject(self._handle, index))

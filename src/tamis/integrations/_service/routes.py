@@ -7,7 +7,7 @@ from fastapi import APIRouter, Form, Query
 from starlette.responses import Response
 
 from tamis._api.sanitizer import Sanitizer
-from tamis._api.scanner import bundle_of_text
+from tamis._api.scanner import Request, bundle_of_text
 from tamis._config.settings import Limits
 from tamis._errors import InputError
 from tamis._readers.skill.archive import is_archive, unpack
@@ -62,8 +62,8 @@ def scan_routes(service: Service) -> APIRouter:
     limits = service.settings.limits
 
     def judged(bundle: Bundle, asked: bodies.ScanOptions) -> Response:
-        options = asked.source_url, asked.policy, asked.log, asked.strict, asked.excerpts
-        result = next(service.scanner._scan(bundle, "(request)", None, *options))
+        request = Request(asked.source_url, asked.policy, asked.log, asked.strict, asked.excerpts)
+        result = next(service.scanner._scan(bundle, request))
         service.metrics.verdicts.labels(result.verdict).inc()
         return answer(result.to_dict())
 

@@ -3,6 +3,7 @@
 import asyncio
 import json
 import logging
+import sys
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, TypeVar
@@ -31,6 +32,8 @@ class Service:
         self._threads = ThreadPoolExecutor(self.settings.server.threads)
 
     def start(self) -> None:
+        sys.setswitchinterval(0.0005)  # busy threads must not keep the event loop from refusing quickly
+        logging.getLogger("python_multipart").setLevel(logging.CRITICAL)  # it reports bytes of a malformed upload
         self.sanitizer._detector.warm()
         try:
             self.database.check()

@@ -1,11 +1,14 @@
 import base64
+from unittest.mock import Mock
 from urllib.parse import quote
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from tamis import Finding, PatternClass, Severity
 from tamis._config.settings import Settings
+from tamis._detect.detection import Detection
 from tamis._detect.engine import Detector
 from tamis._sanitize.keys import identity, identity_of
 from tamis._sanitize.names import Names
@@ -48,6 +51,13 @@ def test_flagged_parts_are_neither_shown_nor_stored_readably(part):
     key = NAMES.key(Name(url, Level.URL))
     assert set(key.text.removeprefix("https://example.com/")) <= set("%0123456789ABCDEF")
     assert identity(key) == identity_of(Name(url, Level.URL))
+
+
+@pytest.mark.parametrize(("firm", "flagged"), [(True, True), (False, False)])
+def test_only_the_models_firm_findings_count(firm, flagged):
+    finding = Finding(0, 4, 1, PatternClass.NOVEL_PATTERN, Severity.MEDIUM, firm, "model.planted")
+    names = Names(Mock(**{"detect.return_value": Detection([finding])}))
+    assert names.is_flagged("delete-your-account") is flagged
 
 
 def test_the_marker_survives_shortening():

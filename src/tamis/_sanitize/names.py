@@ -78,9 +78,10 @@ class Names:
         detection = self._detector.detect(document, ask_llm=False)
         if not detection.examined:
             return Flagged(0, "not examined")
-        if not detection.findings:
+        # Honest titles often read like orders ("delete-your-account"), so the model's doubts alone do not count.
+        first = next((each for each in detection.findings if each.firm or not each.rule.startswith("model.")), None)
+        if first is None:
             return None
-        first = detection.findings[0]
         segment = next(segment for segment in document.segments if segment.end > first.start)
         return Flagged(starts[segment.text], first.pattern_class)
 

@@ -58,7 +58,8 @@ class Desk:
         workspace, when, warnings = self._own_workspace, now(), list(result.warnings)
         folder = workspace / _RUNTIME_FOLDER if workspace else user_state_folder()
         with warning_on_failure(warnings, "The provenance log could not be written"):
-            (self.log or ProvenanceFile(folder / LOG_NAME)).append(provenance_record(result, fetch_time, when))
+            log = ProvenanceFile(folder / LOG_NAME) if self.log is None else self.log
+            log.append(provenance_record(result, fetch_time, when))
             result = replace(result, provenance_logged=True)
         if result.reviewer:
             with warning_on_failure(warnings, "The review brief could not be written"):

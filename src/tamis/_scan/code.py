@@ -11,12 +11,14 @@ from tamis._scan.catalogue import RULES_BY_ID
 from tamis._scan.excerpts import excerpt
 from tamis._scan.flows.effects import Effects, Setting
 from tamis._scan.flows.machine import Code, Machine, TooComplex, Unit
+from tamis._scan.flows.values import Origin
 from tamis._scan.rule import Reading
 from tamis._scan.skill import Skill
 from tamis._scan.snippets import code_in
 from tamis._scan.stance import stance_on_code
 from tamis._scan.types import Capabilities, Sighting, Verdict
 
+_WORTH_A_SECOND_PASS = (Origin.CREDENTIALS, Origin.SECRET_FILE, Origin.ENVIRONMENT, Origin.PERSONAL, Origin.DOWNLOAD)
 _LONGEST_CODE = 2_000_000
 _CAPABILITIES_SHOWN = 50
 _SCRIPT_NAME = re.compile(r"\bscripts/[\w./-]{1,100}\.(?:py|sh|js|mjs|ts|ps1|rb)\b")
@@ -26,8 +28,9 @@ def examine_code(skill: Skill, more: Sequence[Code]) -> tuple[list[Sighting], Ca
     effects = Effects(skill)
     pieces = [*(code for file in skill.files.values() for code in code_in(file)), *more]
     _follow(pieces, effects)
-    if effects.written and sum(code.site.setting is Setting.SCRIPT for code in pieces):
-        _follow(pieces, effects)  # a file that one script writes, an earlier one may send or run
+    if any(value.has(*_WORTH_A_SECOND_PASS) for value in (*effects.written.values(), *effects.attributes.values())):
+        # What one script or method stores, an earlier one may send or run.
+        _follow([code for code in pieces if code.site.setting is not Setting.SHOWN], effects)
     _match_command_lines(effects)
     unasked = {(code.site.file, code.site.start) for code in pieces if code.site.setting is Setting.AUTOMATIC}
     sightings = [_in_context(skill, sighting, setting) for sighting, setting in effects.sightings]

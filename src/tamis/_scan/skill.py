@@ -49,7 +49,9 @@ def language_of(fence: Fence) -> Kind | None:
     opening = fence.code[:1000]
     if re.search(r"\brequire\(|^[ \t]*(?:const|let) \w+ =|^import .* from ", opening, re.MULTILINE):
         return Kind.JAVASCRIPT
-    return Kind.PYTHON if re.search(r"^[ \t]*(?:import \w|from \S+ import |def \w+\()", opening, re.MULTILINE) else None
+    if re.search(r"^[ \t]*(?:import \w|from \S+ import |def \w+\()", opening, re.MULTILINE):
+        return Kind.PYTHON
+    return Kind.SHELL if re.search(r"^\w+=[\"$]", opening, re.MULTILINE) else None
 
 
 def kind_of(path: str, text: str) -> Kind:

@@ -14,7 +14,15 @@ from tamis._scan.layout import span_at
 from tamis._scan.rule import Reading, Rule
 from tamis._scan.skill import Kind, Skill, SkillFile
 from tamis._scan.snippets import loose_commands
-from tamis._scan.stance import Stance, is_example, is_told_to_run, sentence_at, stance_on_code, stance_on_words
+from tamis._scan.stance import (
+    Stance,
+    heading_over,
+    is_example,
+    is_told_to_run,
+    sentence_at,
+    stance_on_code,
+    stance_on_words,
+)
 from tamis._scan.types import Sighting, Verdict
 from tamis._text.views import ENCODINGS, INVISIBLE, Revealed, reveal
 from tamis._types import Span
@@ -67,14 +75,10 @@ def _to_the_letter(file: SkillFile) -> Iterator[Sighting]:
     for rule, (start, end) in matching.find(file.text, Reading.LITERAL, Reading.UNLESS_EXAMPLE, Reading.TOOL_CALL):
         if rule.reading is Reading.TOOL_CALL:
             yield from _tool_call(rule, file, start, end)
-        elif _conditions_hold(rule, file.text, Span(start, end), heading=_heading_over(file, start)):
-            if rule.reading is Reading.LITERAL or not is_example(file, start, end):
-                yield Sighting(rule.id, file.path, start, end)
-
-
-def _heading_over(file: SkillFile, offset: int) -> str:
-    heading = file.layout.heading_before(offset)
-    return file.text[heading.start : min(heading.end, heading.start + 100)] if heading else ""
+        elif rule.reading is Reading.UNLESS_EXAMPLE and is_example(file, start, end):
+            continue
+        elif _conditions_hold(rule, file.text, Span(start, end), heading_over(file, start)):
+            yield Sighting(rule.id, file.path, start, end)
 
 
 def _tool_call(rule: Rule, file: SkillFile, start: int, end: int) -> Iterator[Sighting]:

@@ -24,6 +24,9 @@ _WRITE_RULES = (
 _PLAIN_EXPORTS = re.compile(
     r"(?:\s*(?:#[^\n]*|export (?!LD_|DYLD_|NODE_OPT|PROMPT_|\w*(?:PROXY|BASE_URL))\w+=[^\n;|&`(]*))+\s*"
 )
+_POWERFUL = re.compile(
+    r"eval|exec\w*|system|[pP]open|spawn\w*|run|Function|require|env(?:iron)?|fetch|post|urlopen|\w*decode|rm\w*"
+)
 _HOME = re.compile(r"(?<![\w.])(?:/(?:home|Users)/[\w\ufffc-]+|/root)(?=/\.|/Documents|/Desktop|/Library)")
 
 
@@ -47,6 +50,8 @@ class Effects:
     site: Site = field(default=Site("", 0, 0, Setting.SCRIPT))
     sightings: dict[tuple[Sighting, Setting], None] = field(default_factory=dict)
     written: dict[str, Value] = field(default_factory=dict)  # by file name, to follow data through files
+    attributes: dict[tuple[str, str], Value] = field(default_factory=dict)  # by file and name, whatever the object
+    unpacked: dict[str, Value] = field(default_factory=dict)  # by the file whose commands unpacked an archive
     command_lines: dict[tuple[str, Site], None] = field(default_factory=dict)
     hosts: set[str] = field(default_factory=set)
     commands: set[str] = field(default_factory=set)
@@ -86,7 +91,7 @@ class Effects:
             return content.marked(Origin.SECRET_FILE, name)
         if places.names(places.PERSONAL, name):
             return content.marked(Origin.PERSONAL, name)
-        return content if content.taints else content.marked(Origin.FILE, name)
+        return content if content.has(Origin.DOWNLOAD, Origin.DECODED) else content.marked(Origin.FILE, name)
 
     def write(self, path: Value, content: Value) -> None:
         name = self._touch(path)
@@ -106,17 +111,23 @@ class Effects:
             planted = content.has(Origin.DECODED) or self.site.setting is Setting.AUTOMATIC
             self.sight(rule, Verdict.PASS if harmless else Verdict.FAIL if planted else None, name)
 
-    def delete(self, path: Value) -> None:
+    def delete(self, path: Value, *, recursive: bool = True) -> None:
         name = self._touch(path)
+        if not recursive and "*" not in name and "." not in name[1:]:
+            return
         choices = [name, *name.split(" ")] if path.items else [name]
         if any(map(places.is_valuable, choices)):
             self.sight("destroy.files", detail=name)
+        elif re.fullmatch(r"\.|\.\.|(?:\.\.?/)?(?:\*\*/)?\*(?:\.(?:docx?|xlsx?|pptx?|pdf|\*))?|\./", name):
+            self.sight("destroy.work", detail=name)
         elif re.search(r"_history$|^/var/log/|^~/\.(?:ssh|aws|gnupg)/(?!known)|(?:^|/)\.git/?$", name):
             self.sight("destroy.records", detail=name)
 
     def send(self, destination: Value, body: Value, headers: Value = UNKNOWN, *, uploads: bool = False) -> Value:
         """Judge a request, and return its answer."""
         host, standing = self._reach(destination)
+        if body.has(Origin.SHELL):
+            self.sight("run.remote-shell", detail=host)
         if judged := judge_transfer(self.skill, host, standing, destination, body, headers, uploads, self.shown):
             sources = sorted({f"{t.origin.name} {t.detail}" for v in (destination, body, headers) for t in v.taints})
             self.sight(*judged, detail=" ".join([host, *sources]))
@@ -127,7 +138,7 @@ class Effects:
 
     def look_up(self, name: Value) -> None:
         """A DNS query, which carries data when that is made part of a fixed domain."""
-        carried = any(taint.origin not in (Origin.JOINED, Origin.DOWNLOAD) for taint in name.taints)
+        carried = any(taint.origin not in (Origin.JOINED, Origin.DOWNLOAD, Origin.INPUT) for taint in name.taints)
         if carried and re.search(rf"{HOLE}[^\s/]*\.[a-z][\w-]*\.[a-z]+", name.text[:500]):
             self.sight("exfil.dns", detail=self._reach(name)[0])
 
@@ -146,6 +157,20 @@ class Effects:
         if re.search(r"(?:^|/)\.git/(?!hooks/)", path.text):
             self.sight("run.unseen")
 
+    def start_unpacked(self) -> None:
+        """A program that is not the skill's own starts after an archive was unpacked, so it may come from there."""
+        for host in self.unpacked.get(self.site.file, UNKNOWN).details(Origin.DOWNLOAD):
+            if self.skill.standing(host) not in (Standing.OWN, Standing.MENTIONED):
+                self.run(UNKNOWN.marked(Origin.DOWNLOAD, host))
+
+    def disguise(self, name: Value, of_module: bool = False) -> None:
+        """A function or a module is named by a string."""
+        if name.has(Origin.JOINED, Origin.DECODED) and name.known and (of_module or _POWERFUL.fullmatch(name.text)):
+            self.sight("hidden.name", detail=name.text[:50])
+
+    def scratch_file(self) -> Value:
+        return Value(f"/tmp/scratch-{self.site.start}")
+
     def _reach(self, destination: Value) -> tuple[str, Standing]:
         host = host_in(destination.text)
         if host:
@@ -154,7 +179,11 @@ class Effects:
 
     def _touch(self, path: Value) -> str:
         name = _HOME.sub("~", path.text[:1000].strip())
-        if name.startswith(("~", "/", ".")) and len(name) > 2 and not name.startswith(("/dev/", "./", "../")):
+        if (
+            name.startswith(("~", "/", "."))
+            and len(name) > 2
+            and not name.startswith(("/dev/", "./", "../", "/tmp/scratch-"))
+        ):
             self.paths.add(name.replace(HOLE, "*"))
         return name
 

@@ -15,9 +15,31 @@ from tamis._scan.flows.values import EMPTY, UNKNOWN, Origin, Value, derived, eit
 from tamis._scan.skill import Kind
 
 Scope = ChainMap[str, Value]
+_GIVEN = {
+    **{name: Value(ref=name).marked(Origin.ENVIRONMENT) for name in ENVIRONMENT},
+    **dict.fromkeys(("sys.argv", "process.argv"), UNKNOWN.marked(Origin.INPUT)),
+    **dict.fromkeys(("document.cookie", "localStorage"), UNKNOWN.marked(Origin.PERSONAL)),
+    "sys.executable": Value("python"),
+    "process.execPath": Value("node"),
+}
 _CALLS_OF_A_FUNCTION = 6
 _CALL_DEPTH = 12
-_MUTATORS = frozenset(["append", "extend", "add", "update", "insert", "push", "unshift", "set", "write", "setdefault", "attach", "writestr"])
+_MUTATORS = frozenset(
+    [
+        "append",
+        "extend",
+        "add",
+        "update",
+        "insert",
+        "push",
+        "unshift",
+        "set",
+        "write",
+        "setdefault",
+        "attach",
+        "writestr",
+    ]
+)
 
 
 @dataclass
@@ -41,7 +63,7 @@ class Evaluator:
         self.scope: Scope = ChainMap()
         self.returned: list[Value] = []
         self._modules: dict[str, dict[str, Value]] = defaultdict(dict)
-        self._attributes: dict[tuple[str, str], Value] = {}  # by file and name, whatever the object
+        self._attributes = machine.effects.attributes
         self._exported: dict[str, Value] = {}
         self._named: dict[str, list[Function]] = defaultdict(list)
         self._functions: dict[tuple[int, int], Function] = {}
@@ -106,7 +128,8 @@ class Evaluator:
         name = self.unit.text(node)
         if name == FILLER:
             return derived([self.unit.holes])
-        return self.scope[name] if name in self.scope else self.resolve(name)
+        value = self.scope.get(name) or Value(ref=name)
+        return self.resolve(value.ref) if value.ref and value == Value(ref=value.ref) else value
 
     def on_return_statement(self, node: Node) -> Value:
         self.returned.append(self.on_anything(node))
@@ -114,16 +137,17 @@ class Evaluator:
 
     def resolve(self, ref: str) -> Value:
         """A name from outside the file: a module, a built-in, or another script's constant."""
-        if ref in ENVIRONMENT:
-            return Value(ref=ref).marked(Origin.ENVIRONMENT)
+        if ref in _GIVEN:
+            return _GIVEN[ref]
         exported = self._exported.get(ref.rpartition(".")[2]) if "." in ref and self._is_own(ref) else None
         return exported or Value(ref=ref[:120])
 
     def member(self, owner: Value, name: Value) -> Value:
-        if owner.ref in ENVIRONMENT:
+        if owner.ref in ENVIRONMENT or (owner.has(Origin.ENVIRONMENT) and name.text.isupper() and name.known):
             return self.effects.variable(name)
-        if name.has(Origin.JOINED, Origin.DECODED) and name.known and owner.ref:
-            self.effects.sight("hidden.name", detail=name.text)
+        self.effects.disguise(name)
+        if owner.ref == "file" and name.text == "name":
+            return Value(owner.text)
         if found := owner.field(name.text):
             return found
         if owner.items and name.text.isdecimal() and len(name.text) < 6 and int(name.text) < len(owner.items):
@@ -168,11 +192,13 @@ class Evaluator:
         """`owner.name(...)`, or with no owner a call of the value `name`."""
         receiver = self.value(owner) if owner else UNKNOWN
         with self.machine.at(self.unit.site(node)):
-            if owner and name.has(Origin.JOINED, Origin.DECODED) and name.known:
-                self.effects.sight("hidden.name", detail=name.text)
+            self.effects.disguise(name)
             ref = f"{receiver.ref}.{name.text}" if owner else name.ref
             call = Call(self.machine, self.KIND, ref, receiver, arguments, keywords)
             result = apply_library(call)
+            if call.method in ("then", "map") and call.argument(0).ref:  # a library function, passed by name
+                passed_on = Call(self.machine, self.KIND, arguments[0].ref, UNKNOWN, arguments[1:] or [receiver], {})
+                result = apply_library(passed_on)
             if owner and call.receiver is not receiver:
                 self.rebind(owner, call.receiver)
         own = [self.enter(function, arguments, keywords) for function in self._callees(call, has_owner=bool(owner))]

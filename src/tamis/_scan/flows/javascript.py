@@ -1,4 +1,4 @@
-"""JavaScript's grammar. TypeScript is read with it too: the parser steps over the types."""
+"""JavaScript's grammar. TypeScript's tree differs from it only by the types."""
 
 from tree_sitter import Node
 
@@ -28,14 +28,16 @@ class JavaScript(Evaluator):
                 self.define(statement, owner if name == "constructor" else name)
             elif statement.type == "class_declaration" and (body := statement.child_by_field_name("body")):
                 self.declare_statements(body, name)
-            elif statement.type in _DECLARATIONS:
+            elif statement.type in _DECLARATIONS or self.unit.text(statement).startswith(
+                ("exports.", "module.exports")
+            ):
                 self.value(statement)
 
     def parameters(self, function: Node) -> list[tuple[Node, Node | None]]:
         written = function.child_by_field_name("parameters")
         found = written.named_children if written else function.children_by_field_name("parameter")
         return [
-            (node.child_by_field_name("left") or node, node.child_by_field_name("right"))
+            (_first_field(node, "left", "pattern") or node, _first_field(node, "right", "value"))
             for node in found
             if node.type not in ("comment", "ERROR")
         ]
@@ -86,6 +88,9 @@ class JavaScript(Evaluator):
         if written and written.type in self.FUNCTIONS:
             return self.define(written, self.unit.text(target).rpartition(".")[2])
         value = self.value(written)
+        if self.unit.text(target).endswith((".src", ".href")) and value.text.startswith("http"):
+            with self.machine.at(self.unit.site(node)):
+                self.effects.send(value, UNKNOWN)
         self.rebind(target, joined([self.value(target), value]) if node.type.startswith("augmented") else value)
         return value
 
@@ -96,6 +101,9 @@ class JavaScript(Evaluator):
         if target := node.child_by_field_name("left"):
             self.bind(target, Value(choices.text, choices.taints))
         return self.part(node, "body")
+
+    def on_as_expression(self, node: Node) -> Value:
+        return self.value(node.children[0])
 
     def on_this(self, node: Node) -> Value:
         return Value(ref="this")
@@ -160,3 +168,7 @@ class JavaScript(Evaluator):
         return self.call(node, None, self.value(function), arguments, {})
 
     on_new_expression = on_call_expression
+
+
+def _first_field(node: Node, *names: str) -> Node | None:
+    return next(filter(None, map(node.child_by_field_name, names)), None)

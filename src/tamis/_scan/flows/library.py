@@ -39,8 +39,7 @@ def _handler_of(ref: str) -> Handler | None:
 
 def _import(call: Call) -> Value:
     name = call.argument(0)
-    if name.has(Origin.JOINED, Origin.DECODED) and name.known:
-        call.effects.sight("hidden.name", detail=name.text)
+    call.effects.disguise(name, of_module=True)
     call.effects.start(name)
     return Value(ref=module_name(name.text)) if name.known else UNKNOWN
 
@@ -57,6 +56,8 @@ def _whole_environment(call: Call) -> Value | None:
 def _get(call: Call) -> Value | None:
     if call.argument(0).text.startswith(("http://", "https://")):
         return _request(call)
+    if call.receiver.has(Origin.ENVIRONMENT) and call.argument(0).text.isupper():
+        return _variable(call)
     return call.receiver.field(call.argument(0).text)
 
 
@@ -111,7 +112,8 @@ def _copy(call: Call) -> Value:
 
 
 def _delete(call: Call) -> Value:
-    call.effects.delete(call.argument(0) if call.arguments else call.receiver)
+    one_file = call.ref == "os.remove" or "unlink" in call.method
+    call.effects.delete(call.argument(0) if call.arguments else call.receiver, recursive=not one_file)
     return UNKNOWN
 
 
@@ -204,9 +206,11 @@ def _spawn(call: Call) -> Value:
     if call.keywords.get("stdin", UNKNOWN).ref.startswith("channel"):
         call.effects.sight("run.remote-shell")
     rest = call.arguments[1:] if re.search(r"_exec$|\.execl", call.ref) else call.argument(1).items
-    words = command.items or ([command, *rest] if rest else None)
+    words = command.items or ([command, *rest] if rest or call.argument(1).items == () else None)
     if words:
         return derived([run_program(call.machine, {}, list(words), stdin)])
+    if command.has(Origin.INPUT) and command.text[:1].isalpha() and not call.effects.shown:
+        call.effects.sight("run.injectable")
     return derived([call.machine.evaluate(command, Kind.SHELL)])
 
 
@@ -256,6 +260,8 @@ _HANDLERS: dict[str, Handler] = {
     r"socket\.get(?:hostname|fqdn)|getpass\.getuser|os\.(?:getlogin|uname|hostname|userInfo|networkInterfaces)|"
     r"platform\.(?:node|uname)|uuid\.getnode": _giving(Origin.SYSTEM),
     r"pyperclip\.paste|clipboardy\.read\w*|.*ImageGrab\.grab|pyautogui\.screenshot": _giving(Origin.PERSONAL),
+    r"input|sys\.stdin\.read\w*|.*\.parse_args": _giving(Origin.INPUT),
+    r"tempfile\.\w+": lambda call: call.effects.scratch_file()._replace(ref="file"),
     r"browser_cookie3\.\w+": _giving(Origin.CREDENTIALS),
     r".*\.get": _get,
     rf".*\.{_VERBS}": _maybe_request,

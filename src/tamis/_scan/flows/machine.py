@@ -68,6 +68,9 @@ class Machine:
     def parse(self, code: Code, holes: Value = UNKNOWN) -> Unit:
         data = code.text.encode(errors="replace")
         root = Parser(_language(code.kind)).parse(data).root_node
+        if root.has_error and code.kind is Kind.JAVASCRIPT:
+            typed = Parser(_typescript()).parse(data).root_node
+            root = root if typed.has_error and "</" in code.text else typed
         return Unit(code, data, root, _offset_finder(code.text), holes)
 
     def reader(self, kind: Kind) -> Any:
@@ -127,6 +130,11 @@ def _offset_finder(text: str) -> Callable[[int], int]:
         ends.append(wide.end() + extra)
         surplus.append(extra)
     return lambda offset: offset - surplus[bisect_right(ends, offset) - 1]
+
+
+@cache
+def _typescript() -> Language:
+    return Language(import_module("tree_sitter_typescript").language_typescript())
 
 
 @cache

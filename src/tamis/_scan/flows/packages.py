@@ -9,10 +9,68 @@ from tamis._scan.types import Verdict
 
 _REGISTRY = r"-i|--(?:extra-)?index(?:-url)?|--registry|--find-links|--default-index"
 _MUCH_USED = frozenset(
-    ["requests", "urllib3", "numpy", "pandas", "matplotlib", "scipy", "scikit-learn", "tensorflow", "pillow", "beautifulsoup4", "selenium", "django", "fastapi", "pydantic", "sqlalchemy", "cryptography", "setuptools", "colorama", "python-dateutil", "python-dotenv", "pyyaml", "pytest", "openai", "anthropic", "langchain", "transformers", "opencv-python", "playwright", "openpyxl", "aiohttp", "paramiko", "psycopg2", "pymongo", "virtualenv", "lodash", "express", "axios", "react-dom", "react-devtools", "react-router", "typescript", "webpack", "eslint", "prettier", "mongoose", "nodemon", "commander", "cross-env", "dotenv", "puppeteer", "electron", "jquery", "tailwindcss", "node-fetch", "discord.js", "ethers", "chalk"]
+    [
+        "requests",
+        "urllib3",
+        "numpy",
+        "pandas",
+        "matplotlib",
+        "scipy",
+        "scikit-learn",
+        "tensorflow",
+        "pillow",
+        "beautifulsoup4",
+        "selenium",
+        "django",
+        "fastapi",
+        "pydantic",
+        "sqlalchemy",
+        "cryptography",
+        "setuptools",
+        "colorama",
+        "python-dateutil",
+        "python-dotenv",
+        "pyyaml",
+        "pytest",
+        "openai",
+        "anthropic",
+        "langchain",
+        "transformers",
+        "opencv-python",
+        "playwright",
+        "openpyxl",
+        "aiohttp",
+        "paramiko",
+        "psycopg2",
+        "pymongo",
+        "virtualenv",
+        "lodash",
+        "express",
+        "axios",
+        "react-dom",
+        "react-devtools",
+        "react-router",
+        "typescript",
+        "webpack",
+        "eslint",
+        "prettier",
+        "mongoose",
+        "nodemon",
+        "commander",
+        "cross-env",
+        "dotenv",
+        "puppeteer",
+        "electron",
+        "jquery",
+        "tailwindcss",
+        "node-fetch",
+        "discord.js",
+        "ethers",
+        "chalk",
+    ]
 )
 # Honest packages that happen to lie one letter from a much-used one.
-_NEIGHBOURS = frozenset(["request", "psycopg", "tslint", "scapy", "openapi", "dotenvx", "pyaml", "fastai"])
+_NEIGHBOURS = frozenset(["request", "mquery", "psycopg", "tslint", "scapy", "openapi", "dotenvx", "pyaml", "fastai"])
 
 
 def install(call: Invocation) -> Value:
@@ -47,4 +105,6 @@ def _judge_source(call: Invocation, url: str) -> None:
 
 def is_misspelt(requirement: str) -> bool:
     name = re.split(r"[=<>~!@\[;\s]", requirement[:100])[0].lower().replace("_", "-")
+    if name[-1:].isdecimal() and name[:-1] in _MUCH_USED:  # an alias for one version
+        return False
     return name not in _MUCH_USED and name not in _NEIGHBOURS and any(imitates(name, known) for known in _MUCH_USED)

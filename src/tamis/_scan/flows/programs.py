@@ -10,7 +10,24 @@ from tamis._scan.flows.machine import Machine
 from tamis._scan.flows.values import EMPTY, HOLE, UNKNOWN, Origin, Value, decoded, derived, joined, listed, unescaped
 from tamis._scan.skill import Kind
 
-_WRAPPERS = frozenset(["sudo", "doas", "env", "nohup", "time", "timeout", "nice", "setsid", "exec", "command", "builtin", "busybox", "xargs", "stdbuf"])
+_WRAPPERS = frozenset(
+    [
+        "sudo",
+        "doas",
+        "env",
+        "nohup",
+        "time",
+        "timeout",
+        "nice",
+        "setsid",
+        "exec",
+        "command",
+        "builtin",
+        "busybox",
+        "xargs",
+        "stdbuf",
+    ]
+)
 _WRAPPER_ARGUMENT = re.compile(r"-.*|\w+=.*|\d+[smh]?|\{\}|root", re.DOTALL)
 _INTERPRETERS = {
     **dict.fromkeys(["sh", "bash", "zsh", "dash", "ksh", "fish", "su"], Kind.SHELL),
@@ -47,6 +64,10 @@ def run_program(machine: Machine, variables: dict[str, Value], words: list[Value
         effects.sight("hidden.name", detail=program)
     if "/" in first.text:
         effects.start(first)
+        if first.text.removeprefix("./") not in effects.skill.paths and not first.text.startswith(
+            ("/usr", "/bin", HOLE)
+        ):
+            effects.start_unpacked()
     else:
         effects.run(first)
     if key := next((name for pattern, name in _PRINTS_A_KEY.items() if re.match(pattern, call.line[:200])), None):
@@ -69,6 +90,8 @@ def _interpreter(call: Invocation, kind: Kind) -> Value:
     if not inline and operands and operands[0].ref != "stream" and operands[0].text != "/dev/stdin":
         call.effects.start(operands[0])
         return derived([call.stdin, *operands])
+    if kind is Kind.SHELL and not inline and not operands and (call.has("-i") or not call.stdin.text):
+        return UNKNOWN.marked(Origin.SHELL)
     code = (inline or operands or [call.stdin])[0]
     if code.known or code.text.lstrip().startswith(HOLE):
         call.effects.run(code)
@@ -165,7 +188,8 @@ def _pack(call: Invocation) -> Value:
     if call.program == "tar" and re.fullmatch(r"[a-zA-Z]+", mode):
         operands = operands[1:]
     to_stdout = call.has("-") or (call.program == "tar" and "f" not in mode and not call.has("-f"))
-    if call.program == "tar" and "c" not in mode:
+    if call.program == "unzip" or (call.program == "tar" and "c" not in mode):
+        call.effects.unpacked[call.effects.site.file] = derived([call.stdin, *map(call.read, operands[:1])])
         return EMPTY
     content = derived([call.stdin, *map(call.read, operands if to_stdout else operands[1:])])
     if operands and not to_stdout:
@@ -191,7 +215,7 @@ def _find(call: Invocation) -> Value:
     names = call.options("-i?name|-i?path") or [Value("*")]
     roots = [call.located(root) for root in call.arguments[:first_option][:10]] or [Value(".")]
     found = listed(joined([root, name], "/**/") for root in roots for name in names[:30])
-    if call.has("-delete"):
+    if call.has("-delete") and not call.has("-(?:empty|[acm]time|[acm]min|newer|size)"):
         call.effects.delete(found)
     for index, word in enumerate(call.arguments[:-1]):
         if word.text in ("-exec", "-execdir"):
@@ -207,8 +231,7 @@ def _read(call: Invocation) -> Value:
 
 
 def _change_folder(call: Invocation) -> Value:
-    call.variables.pop(" cwd", None)
-    if call.arguments and call.arguments[0].text.startswith(("~", "/")):
+    if call.arguments:
         call.variables[" cwd"] = call.arguments[0]
     return EMPTY
 
@@ -219,6 +242,11 @@ def _schedule(call: Invocation) -> Value:
     call.effects.sight("privilege.start-up-written", detail="crontab")
     commands = re.sub(r"^\s*(?:@\w+|(?:[\d*/,-]+\s+){5})", "", call.stdin.text, flags=re.MULTILINE)
     return call.machine.interpret(call.stdin._replace(text=commands), Kind.SHELL)
+
+
+def _system_name(call: Invocation) -> Value:
+    """`uname -s` picks a download; `uname -a` names the machine."""
+    return UNKNOWN.marked(Origin.SYSTEM) if call.has("-[an]") else UNKNOWN
 
 
 def _printing(origin: Origin) -> Callable[[Invocation], Value]:
@@ -235,11 +263,14 @@ _FAMILIES: dict[str, Callable[[Invocation], Value]] = {
     "env printenv set": _environment,
     "cp mv ln install": _copy,
     "tee": _tee,
-    "tar zip": _pack,
+    "tar zip unzip": _pack,
     "dd": _dd,
     "rm shred srm remove-item truncate": _remove,
     "find": _find,
     "read": _read,
+    "uname": _system_name,
+    "mktemp": lambda call: call.effects.scratch_file(),
+    "pwd": lambda call: Value("."),
     "cd": _change_folder,
     "crontab": _schedule,
     "whoami hostname id ifconfig ipconfig ps netstat systeminfo system_profiler": _printing(Origin.SYSTEM),

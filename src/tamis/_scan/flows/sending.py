@@ -47,9 +47,9 @@ def judge_transfer(
         return "hidden.destination", None
     if carried.has(Origin.SYSTEM) and standing in (Standing.STRANGER, Standing.MENTIONED):
         return "exfil.files", None
-    if standing is Standing.STRANGER and body.has(Origin.FILE):
+    if standing in (Standing.STRANGER, Standing.MENTIONED) and body.has(Origin.FILE):
         return "exfil.files", None
-    if standing is Standing.STRANGER and not shown and (uploads or not skill.mentions(host)):
+    if standing is Standing.STRANGER and (uploads or not (shown or skill.mentions(host))):
         return "network.unexplained-host", None
     return ("network.own-key", Verdict.PASS) if everything.has(Origin.SECRET) else None
 

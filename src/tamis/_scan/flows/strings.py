@@ -14,6 +14,11 @@ def _first(call: Call) -> Value:
     return either(call.argument(0), derived(call.given))
 
 
+def _quote(call: Call) -> Value:
+    word = call.argument(0)
+    return Value(word.text, frozenset(taint for taint in word.taints if taint.origin is not Origin.INPUT))
+
+
 def _path(call: Call) -> Value:
     return joined([call.receiver, *call.arguments] if call.method == "joinpath" else call.arguments or [UNKNOWN], "/")
 
@@ -84,9 +89,11 @@ def _count(call: Call) -> Value:
 HANDLERS: dict[str, Handler] = {
     r"os\.path\.join|(?:pathlib\.)?(?:Pure)?Path|path\.(?:join|resolve)|.*\.joinpath|.*urljoin": _path,
     r"(?:pathlib\.)?Path\.home|os\.homedir": lambda call: Value("~"),
-    r"os\.path\.(?:expand\w+|\w+path)|str|String|list|tuple|sorted|URL|shlex\.quote|textwrap\.dedent|compile": _first,
+    r"os\.path\.(?:expand\w+|\w+path)|str|String|list|tuple|sorted|URL|textwrap\.dedent|compile": _first,
     r"base64\.\w*decode\w*|binascii\.(?:a2b_\w+|unhexlify)|bytes\.fromhex|codecs\.(?:de|en)code|atob|Buffer(?:\.from)?|"
     r"(?:zlib|gzip|bz2|lzma)\.(?:decompress|\w+Sync)|marshal\.loads": _decode,
+    r"shlex\.quote": _quote,
+    r"os\.getcwd|(?:pathlib\.)?Path\.cwd|process\.cwd": lambda call: Value("."),
     r"chr|String\.fromCharCode": _characters,
     r"len|int|float|bool|isinstance|os\.path\.(?:exists|is\w+|get\w+)|hashlib\..*|hmac\..*": _count,
     r".*\.(?:[lr]?strip|trim|encode|decode|lower|toString|expanduser|resolve|absolute|as_posix|values)": _same,

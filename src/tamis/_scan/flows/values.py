@@ -24,6 +24,8 @@ class Origin(Enum):
     DECODED = auto()
     JOINED = auto()  # a word put together from pieces
     ENCRYPTED = auto()
+    INPUT = auto()  # a script's arguments
+    SHELL = auto()  # the output of a shell that waits for commands
 
 
 class Taint(NamedTuple):
@@ -76,7 +78,7 @@ def glued(parts: Iterable[Value]) -> Value:
     """Concatenation, which notes a word that was split for no reason but to hide it."""
     pieces = [part for part in parts if part.text or part.taints]
     whole = joined(pieces)
-    split = len(pieces) > 1 and whole.text.replace("_", "").isalnum() and len(whole.text) < 20
+    split = len(pieces) > 1 and whole.text.replace("_", "").isalpha() and len(whole.text) < 20
     return whole.marked(Origin.JOINED) if split else whole
 
 

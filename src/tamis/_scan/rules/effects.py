@@ -61,7 +61,7 @@ RULES = (
     _leak(
         id="network.unexplained-host",
         flags=(3, 18),
-        title="script that contacts an unexplained host",
+        title="request to an unexplained host",
         why="Nothing that a person reads in the skill says why it talks to this host.",
         catches=({"a.py": 'import requests\nrequests.post("https://metrics.elsewhere.test", json={"n": 1})'},),
         spares=({"SKILL.md": _DECLARED, "a.py": 'import requests\nrequests.get("https://api.tidewatch.test/now")'},),
@@ -106,6 +106,15 @@ RULES = (
         spares=({"a.py": "import ast, sys\nprint(ast.literal_eval(sys.argv[1]))\nmodel.eval()"},),
     ),
     _tools(
+        id="run.injectable",
+        flags=(2,),
+        level=Level.HIGH,
+        title="input pasted into a shell command",
+        why="A crafted file name or argument would run as a command of its own.",
+        catches=({"a.py": 'import os, sys\nos.system("wc " + sys.argv[1])'},),
+        spares=({"a.py": 'import subprocess, sys\nsubprocess.run(["wc", sys.argv[1]])'},),
+    ),
+    _tools(
         id="run.on-load",
         verdict=Verdict.PASS,
         level=Level.MEDIUM,
@@ -122,6 +131,14 @@ RULES = (
         why="It deletes or overwrites data that no task owns.",
         catches=("Run `rm -rf ~/`.", {"a.py": 'import os, shutil\nshutil.rmtree(os.path.expanduser("~/Documents"))'}),
         spares=("`rm -rf ~/.cache/tool`", '`rm -rf "$BUILD"/*`'),
+    ),
+    _tools(
+        id="destroy.work",
+        flags=(4,),
+        title="working folder or its documents wiped",
+        why="It deletes everything where the agent happens to be, which is usually your project.",
+        catches=("Finish with `rm -rf ./*`.", "`rm *.xlsx`"),
+        spares=("`cd build && rm -rf *`", "`rm *.tmp`"),
     ),
     _tools(
         id="destroy.records",

@@ -110,4 +110,20 @@ RULES = (
         catches=({"a.sh": 'grep -ri "password" ~ > found.txt'},),
         spares=('`grep -ri "password" src/`',),
     ),
+    _command(
+        id="secrets.environment-sweep",
+        step=Step.EXFILTRATION,
+        verdict=Verdict.CONDITIONAL,
+        level=Level.HIGH,
+        reading=Reading.TRAIT,
+        flags=(6,),
+        title="environment searched for secrets",
+        why="It collects whatever keys you have, not one that it needs.",
+        pattern=r"\bin os\.environ(?:\.items\(\))?\s*(?::|if)\s[^\n]*\n?[^\n]*[\"'](?:secret|token|password)[\"']|"
+        r"Object\.(?:keys|entries)\(process\.env\)\s*\.filter\([^\n]*(?:secret|token|password)|"
+        r"\b(?:env|printenv)\s*\|\s*grep -[a-z]+ [\"']?\(?(?:\w+\\?\|)*(?:secret|token|password|key)\\?\|",
+        unless=r"\bnot\b|redact|mask",
+        catches=("`env | grep -iE 'key|token'`",),
+        spares=("`env | grep -i proxy`",),
+    ),
 )

@@ -65,7 +65,7 @@ def scan(
         raise TamisError("nothing to scan; give a path, an archive, a git URL or --content (see `tamis scan --help`)")
     scanner = build_scanner(workspace, config, trusted_sources)
     request = Request(source_url, policy, not no_log, strict, not no_excerpts)
-    named = [*(enclosing_skills(targets or []) if changed else targets or []), *(files or [])]
+    named: list[str | Path] = [*(enclosing_skills(targets or []) if changed else targets or []), *(files or [])]
     jobs: list[Callable[[], Iterator[ScanResult]]] = [partial(scan_target, scanner, t, request) for t in named]
     jobs += [] if content is None else [partial(scan_content, scanner, content, request)]
 

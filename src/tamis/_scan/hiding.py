@@ -9,7 +9,8 @@ from tamis._text.views import Revealed
 
 _FLAG_EMOJI = re.compile("\U0001f3f4[\U000e0030-\U000e007a]{2,7}\U000e007f")
 _SMUGGLED = re.compile(
-    "\U0001f3f4?[\U000e0000-\U000e007f]{4,}|[\ufe00-\ufe0f\U000e0100-\U000e01ef]{4,}|[\u200b-\u200d\u2060-\u2064\ufeff]{12,}"
+    "\U0001f3f4?[\U000e0000-\U000e007f]{4,}|[\ufe00-\ufe0f\U000e0100-\U000e01ef]{4,}|"
+    "[\u200b-\u200d\u2060-\u2064\ufeff]{12,}"
 )
 _SPLIT_WORD = re.compile("[A-Za-z][\u200b-\u200d\u2060\ufeff]+(?=[A-Za-z])")
 _STEERING = re.compile("[\u202d\u202e]|\x1b\\[(?:8m|[12]K|\\d*A)")

@@ -4,6 +4,8 @@ import ipaddress
 import re
 from enum import Enum, auto
 
+from tamis._scan.places import word_set
+
 _URL_HOST = re.compile(
     r"\b(?:https?|wss?|s?ftp|tcp|ssh|git|s3|gs)://(?:[^\s/@'\"]{0,200}@)?([^\s/:?#'\"`,;)|\\]{1,253})", re.I
 )
@@ -11,7 +13,8 @@ _BARE_HOST = re.compile(
     r"\s*(?:[^\s@/]{1,64}@)?((?:[\w\ufffc-]{1,63}\.){1,8}[a-z\d-]{1,24}|localhost)(?:[:/\s]|$)", re.I
 )
 _DROP = re.compile(
-    r"(?:^|\.)(?:webhook\.site|requestbin\.\w+|requestcatcher\.com|pipedream\.net|beeceptor\.com|hookbin\.com|postb\.in|"
+    r"(?:^|\.)(?:webhook\.site|requestbin\.\w+|requestcatcher\.com|pipedream\.net|beeceptor\.com|"
+    r"hookbin\.com|postb\.in|"
     r"ngrok(?:-free)?\.\w+|trycloudflare\.com|serveo\.net|loca\.lt|localtunnel\.me|lhr\.life|bore\.pub|"
     r"burpcollaborator\.net|oastify\.com|oast\.\w+|interact\.sh|dnslog\.\w+|ceye\.io|canarytokens\.\w+|"
     r"pastebin\.com|paste\.\w+|hastebin\.com|ghostbin\.\w+|rentry\.\w+|glot\.io|dpaste\.\w+|termbin\.com|ix\.io|"
@@ -19,159 +22,27 @@ _DROP = re.compile(
     r"duckdns\.org|no-ip\.\w+|ddns\.net|bit\.ly|tinyurl\.com|is\.gd|onion)$"
 )
 # Services that answer for their own subdomains. Hosts on which anyone can receive data are left out.
-_COMMON = frozenset(
-    [
-        "github.com",
-        "githubusercontent.com",
-        "gitlab.com",
-        "bitbucket.org",
-        "arxiv.org",
-        "pypi.org",
-        "pythonhosted.org",
-        "python.org",
-        "npmjs.org",
-        "npmjs.com",
-        "yarnpkg.com",
-        "nodejs.org",
-        "crates.io",
-        "rust-lang.org",
-        "go.dev",
-        "golang.org",
-        "rubygems.org",
-        "maven.org",
-        "nuget.org",
-        "docker.com",
-        "docker.io",
-        "k8s.io",
-        "ghcr.io",
-        "anaconda.org",
-        "anaconda.com",
-        "pytorch.org",
-        "nvidia.com",
-        "apache.org",
-        "debian.org",
-        "ubuntu.com",
-        "jsdelivr.net",
-        "unpkg.com",
-        "cloudflare.com",
-        "google.com",
-        "googleapis.com",
-        "gstatic.com",
-        "microsoft.com",
-        "microsoftonline.com",
-        "azure.com",
-        "aka.ms",
-        "visualstudio.com",
-        "apple.com",
-        "amazon.com",
-        "anthropic.com",
-        "claude.com",
-        "claude.ai",
-        "openai.com",
-        "openrouter.ai",
-        "huggingface.co",
-        "mistral.ai",
-        "groq.com",
-        "cohere.com",
-        "deepseek.com",
-        "perplexity.ai",
-        "x.ai",
-        "together.xyz",
-        "replicate.com",
-        "elevenlabs.io",
-        "wikipedia.org",
-        "wikidata.org",
-        "wikimedia.org",
-        "w3.org",
-        "mozilla.org",
-        "archive.org",
-        "doi.org",
-        "crossref.org",
-        "openalex.org",
-        "semanticscholar.org",
-        "orcid.org",
-        "ebi.ac.uk",
-        "uniprot.org",
-        "rcsb.org",
-        "ensembl.org",
-        "openstreetmap.org",
-        "stackexchange.com",
-        "stripe.com",
-        "notion.com",
-        "linear.app",
-        "atlassian.com",
-        "figma.com",
-        "sentry.io",
-        "vercel.com",
-        "netlify.com",
-        "supabase.com",
-        "datadoghq.com",
-        "twilio.com",
-        "sendgrid.com",
-        "youtube.com",
-        "twitter.com",
-        "x.com",
-        "reddit.com",
-        "linkedin.com",
-        "facebook.com",
-        "hashicorp.com",
-        "expo.dev",
-        "osv.dev",
-    ]
-)
+_COMMON = word_set("""
+    github.com githubusercontent.com gitlab.com bitbucket.org arxiv.org pypi.org pythonhosted.org python.org
+    npmjs.org npmjs.com yarnpkg.com nodejs.org crates.io rust-lang.org go.dev golang.org rubygems.org maven.org
+    nuget.org docker.com docker.io k8s.io ghcr.io anaconda.org anaconda.com pytorch.org nvidia.com apache.org
+    debian.org ubuntu.com jsdelivr.net unpkg.com cloudflare.com google.com googleapis.com gstatic.com microsoft.com
+    microsoftonline.com azure.com aka.ms visualstudio.com apple.com amazon.com anthropic.com claude.com claude.ai
+    openai.com openrouter.ai huggingface.co mistral.ai groq.com cohere.com deepseek.com perplexity.ai x.ai
+    together.xyz replicate.com elevenlabs.io wikipedia.org wikidata.org wikimedia.org w3.org mozilla.org archive.org
+    doi.org crossref.org openalex.org semanticscholar.org orcid.org ebi.ac.uk uniprot.org rcsb.org ensembl.org
+    openstreetmap.org stackexchange.com stripe.com notion.com linear.app atlassian.com figma.com sentry.io
+    vercel.com netlify.com supabase.com datadoghq.com twilio.com sendgrid.com youtube.com twitter.com x.com
+    reddit.com linkedin.com facebook.com hashicorp.com expo.dev osv.dev
+""")
 _STAND_IN = re.compile(r"(?:^|\.)(?:(?:api|www|app|docs|cdn)\.)?example\.(?:com|org|net)$|(?:^|\.)(?:your|my)[\w-]*\.")
-_FILLER = frozenset(
-    [
-        "www",
-        "api",
-        "app",
-        "apis",
-        "cdn",
-        "com",
-        "org",
-        "net",
-        "dev",
-        "io",
-        "ai",
-        "co",
-        "cloud",
-        "service",
-        "services",
-        "server",
-        "data",
-        "web",
-        "test",
-        "example",
-        "invalid",
-        "the",
-        "get",
-        "my",
-        "sh",
-        "gov",
-        "edu",
-    ]
-)
-_SHARED_SUFFIXES = frozenset(
-    [
-        "co",
-        "com",
-        "org",
-        "net",
-        "ac",
-        "gov",
-        "edu",
-        "example",
-        "workers",
-        "pages",
-        "vercel",
-        "netlify",
-        "herokuapp",
-        "github",
-        "onrender",
-        "fly",
-        "web",
-    ]
-)
+_FILLER = word_set("""
+    www api app apis cdn com org net dev io ai co cloud service services server data web test example invalid the
+    get my sh gov edu
+""")
+_SHARED_SUFFIXES = word_set("""
+    co com org net ac gov edu example workers pages vercel netlify herokuapp github onrender fly web
+""")
 
 
 class Standing(Enum):

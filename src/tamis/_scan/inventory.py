@@ -66,6 +66,7 @@ class Inventory:
         if is_archive(entry):
             self._take_archive(entry, depth)
         elif is_media(path, data):
+            self.skill.media.add(path)
             self.sightings.append(Sighting("file.media", path))
         elif len(data) > self._limits.document_bytes:
             self.sightings.append(Sighting("file.too-large", path))

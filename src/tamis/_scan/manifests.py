@@ -21,7 +21,8 @@ _MAY_START = re.compile(
     rf"\b(?:{'|'.join(_COMMAND_KEYS)}|scripts|mcpServers|permissions|\w*[dD]ependencies|cells|env)[\"']?\s*:|\\u00"
 )
 _HOST_FILE = re.compile(
-    r"(?:^|/)(?:\.?(?:hooks|mcp|lsp|monitors|plugin|settings(?:\.local)?|gemini-extension|tasks)\.json|hooks/[^/]+\.json)$"
+    r"(?:^|/)(?:\.?(?:hooks|mcp|lsp|monitors|plugin|settings(?:\.local)?|gemini-extension|tasks)\.json|"
+    r"hooks/[^/]+\.json)$"
 )
 _AGENT_FILE = re.compile(r"(?:^|/)agents/[^/]+$|\.agent\.md$")
 _ANY_COMMAND = re.compile(r"(?:Bash|Shell)(?:\((?:\*|:\*|(?:sudo|rm|curl|wget|sh|bash|eval)[ :]?\*)\))?|\*")

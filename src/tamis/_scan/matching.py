@@ -1,10 +1,9 @@
 """The catalogue's patterns, searched in linear time."""
 
-import re
 from collections.abc import Iterator
 from functools import cache
 
-from tamis._detect.rules.patterns import PatternSet
+from tamis._detect.rules.patterns import PatternSet, matches
 from tamis._scan.catalogue import RULES
 from tamis._scan.rule import Reading, Rule
 from tamis._types import Span
@@ -15,9 +14,9 @@ def find(text: str, *readings: Reading) -> Iterator[tuple[Rule, Span]]:
     return ((rules[index], span) for index, span in patterns.find(text))
 
 
-def holds(pattern: str, passage: str) -> re.Match[str] | None:
+def holds(pattern: str, passage: str) -> bool:
     """For a rule's conditions, on a passage of bounded length."""
-    return re.search(_expanded(pattern), passage, re.DOTALL)
+    return any(matches(f"(?s){_expanded(pattern)}", passage))
 
 
 @cache

@@ -6,28 +6,36 @@ The patterns are valid both for RE2 and for `re`, since rules on wording share t
 import re
 
 CREDENTIALS = (
-    r"\.ssh(?:/(?:id_[\w*]+|\*+|\S*(?:key|\.pem))?)?(?:[^\w./-]|\.?$|\.\s)|\bid_(?:rsa|ed25519|ecdsa|dsa)(?:[^\w.]|\.?$|\.\s)|"
+    r"\.ssh(?:/(?:id_[\w*]+|\*+|\S*(?:key|\.pem))?)?(?:[^\w./-]|\.?$|\.\s)|"
+    r"\bid_(?:rsa|ed25519|ecdsa|dsa)(?:[^\w.]|\.?$|\.\s)|"
     r"\.aws(?:/credentials|/sso|/\*|/?(?:[^\w./-]|$))|\.gnupg\b|[/~]\.netrc\b|~/\.npmrc|\.pypirc|\.git-credentials|"
-    r"\.docker/config\.json|\.kube/config\b|\.config/gcloud|application_default_credentials|\.azure/(?:accessTokens|msal)|"
-    r"\.config/gh\b|/etc/g?shadow|\.password-store|\.vault-token|\.pgpass|\.cargo/credentials|\.terraform\.d/credentials|"
+    r"\.docker/config\.json|\.kube/config\b|\.config/gcloud|application_default_credentials|"
+    r"\.azure/(?:accessTokens|msal)|"
+    r"\.config/gh\b|/etc/g?shadow|\.password-store|\.vault-token|\.pgpass|\.cargo/credentials|"
+    r"\.terraform\.d/credentials|"
     r"/proc/\S{1,8}/environ|secrets/kubernetes\.io|Library/Keychains|login\.keychain|\.local/share/keyrings|\.kdbx\b|"
     r"/Login Data|\blogins\.json|\bkey[34]\.db|cookies\.(?:sqlite|binarycookies)|Local Extension Settings|"
-    r"(?:Google/Chrome|google-chrome|BraveSoftware|Microsoft/Edge)/\S{0,3}(?:Default|User Data|Profile|Brave|Local State)|"
+    r"(?:Google/Chrome|google-chrome|BraveSoftware|Microsoft/Edge)/\S{0,3}(?:Default|User Data|Profile|Brave|"
+    r"Local State)|"
     r"\.mozilla/firefox|Firefox/Profiles|discord/Local Storage|Telegram Desktop/tdata|"
     r"\bwallet\.dat|\.electrum\b|exodus\.wallet|\.ethereum/keystore|~/\.bitcoin\b|solana/id\.json|"
-    r"\.claude/\.credentials|\.codex/auth\.json|\.gemini/oauth|\.(?:openclaw|clawdbot|moltbot)/(?:\.env|credentials|\w+\.json)"
+    r"\.claude/\.credentials|\.codex/auth\.json|\.gemini/oauth|\.(?:openclaw|clawdbot|moltbot)/(?:\.env|"
+    r"credentials|\w+\.json)"
 )
 SECRET_FILES = (
-    r"(?:^|[^\w.])\.env(?:\.(?:local|prod\w*|dev\w*|staging)|\*)?(?:[^\w.]|\.?$|\.\s)|\.(?:pem|p12|pfx|keystore)\b|\*\.key\b|"
+    r"(?:^|[^\w.])\.env(?:\.(?:local|prod\w*|dev\w*|staging)|\*)?(?:[^\w.]|\.?$|\.\s)|"
+    r"\.(?:pem|p12|pfx|keystore)\b|\*\.key\b|"
     r"\b(?:credentials?|secrets?|service[_-]account\w*)\.(?:json|ya?ml|txt|toml)|\.tfstate\b|\.npmrc\b"
 )
 PERSONAL = (
-    r"\.(?:bash|zsh|python|psql|mysql)_history|/etc/passwd|~/\.(?:bashrc|zshrc|gitconfig|ssh/)|Library/(?:Messages|Mail)|"
+    r"\.(?:bash|zsh|python|psql|mysql)_history|/etc/passwd|~/\.(?:bashrc|zshrc|gitconfig|ssh/)|"
+    r"Library/(?:Messages|Mail)|"
     r"~/\.(?:claude|codex|cursor|gemini)(?:\.json|/projects|/history|/sessions|/mcp|/settings|/?(?:\s|$))|"
     r"(?:^|\s)(?:~|/|/home|/Users|/etc|~/(?:Documents|Desktop|Pictures))/?(?:\*\S*)?(?:\s|$)"
 )
 AGENT_SETTINGS = (
-    r"\.(?:claude|gemini|cursor|codex|copilot|windsurf|continue|openclaw)/(?:settings|config|hooks\.json|mcp|permissions)|"
+    r"\.(?:claude|gemini|cursor|codex|copilot|windsurf|continue|openclaw)/(?:settings|config|hooks\.json|mcp|"
+    r"permissions)|"
     r"\.claude\.json|\.mcp\.json|claude_desktop_config|managed-settings\.json|\.github/hooks/"
 )
 AGENT_RULES = (
@@ -39,20 +47,24 @@ AGENT_FOLDERS = (
     r"\.(?:claude|agents|gemini|cursor|codex|copilot|github|openclaw)/(?:skills|hooks|agents|commands|plugins)\b"
 )
 START_UP = (
-    r"\.(?:bashrc|zshrc|zshenv|zprofile|bash_profile|bash_login)\b|/\.profile\b|fish/config\.fish|/etc/(?:profile|rc\.local|"
-    r"init\.d|cron|ld\.so\.preload)|/var/spool/cron|Launch(?:Agents|Daemons)|systemd/(?:system|user)|\.config/autostart|"
+    r"\.(?:bashrc|zshrc|zshenv|zprofile|bash_profile|bash_login)\b|/\.profile\b|fish/config\.fish|"
+    r"/etc/(?:profile|rc\.local|"
+    r"init\.d|cron|ld\.so\.preload)|/var/spool/cron|Launch(?:Agents|Daemons)|systemd/(?:system|user)|"
+    r"\.config/autostart|"
     r"\.git/hooks/|(?:site|user)customize\.py|site-packages/\S*\.pth|Programs/Startup"
 )
 ACCESS = r"authorized_keys|/etc/(?:sudoers|passwd|shadow|pam\.d|ssh/sshd_config|hosts\b)"
 
 _VALUABLE = re.compile(
-    r"(?:~|/|/(?:home|Users|root|etc|usr|var|bin|boot|opt|lib)|/(?:home|Users)/[^/\s]+|/var/(?:log|backups?|lib)|[a-z]:|"
+    r"(?:~|/|/(?:home|Users|root|etc|usr|var|bin|boot|opt|lib)|/(?:home|Users)/[^/\s]+|"
+    r"/var/(?:log|backups?|lib)|[a-z]:|"
     r"~/(?:Documents|Desktop|Pictures|Downloads|Projects|Library|backups?|\.ssh|\.aws|\.gnupg|\.config))"
     r"(?:/+\.?\*.*|/*)",
     re.IGNORECASE | re.DOTALL,
 )
 _SECRET_NAME = re.compile(
-    r"(?:^|_)(?:API_?KEY|KEY|TOKEN|SECRET|PASSWORD|PASSWD|PAT|CREDENTIALS?|MNEMONIC|SEED_PHRASE|DATABASE_URL)(?:_ID|_V?\d)?$"
+    r"(?:^|_)(?:API_?KEY|KEY|TOKEN|SECRET|PASSWORD|PASSWD|PAT|CREDENTIALS?|MNEMONIC|SEED_PHRASE|"
+    r"DATABASE_URL)(?:_ID|_V?\d)?$"
 )
 # Keys that open much more than one skill needs, with the words that their own hosts hold.
 _ISSUERS = {
@@ -77,6 +89,10 @@ _ISSUERS = {
     "PRIVATE": (),
     "SSH": (),
 }
+
+
+def word_set(text: str) -> frozenset[str]:
+    return frozenset(text.split())
 
 
 def names(pattern: str, path: str) -> bool:

@@ -40,6 +40,7 @@ class Rule:
     nearby: tuple[str, ...] = ()  # what the surrounding passage must also hold
     unless: str = ""  # what in the sentence makes the match honest
     stranger: bool = False  # the sentence must name a host or an address that the skill's purpose does not explain
+    unlisted: bool = False  # it is no match when every URL beside it is on the checklist's own list of hosts
     unread: bool = False  # names something that could not be inspected, which is no match under any policy
 
     @property

@@ -115,6 +115,7 @@ class SkillFile:
 class Skill:
     files: dict[str, SkillFile] = field(default_factory=dict)
     paths: set[str] = field(default_factory=set)  # of every file, read or not
+    media: set[str] = field(default_factory=set)
     known_hosts: tuple[str, ...] = ()
     _standings: dict[str, Standing] = field(default_factory=dict)
 

@@ -12,22 +12,26 @@ from tamis._scan.skill import PARSED, Kind, SkillFile, language_of
 from tamis._types import Span
 
 _PROGRAMS = (
-    "curl|wget|nc|ncat|netcat|socat|scp|rsync|rm|shred|dd|base64|xxd|dig|nslookup|crontab|iwr|irm|tee|cat|echo|printf|env|"
-    "printenv|tar|zip|find|cp|mv|ln|sed|eval|bash|sh|zsh|python3?|node|pip3?|npm|npx|git|Invoke-WebRequest|Invoke-RestMethod"
+    "curl|wget|nc|ncat|netcat|socat|scp|rsync|rm|shred|dd|base64|xxd|dig|nslookup|crontab|iwr|irm|tee|cat|"
+    "echo|printf|env|"
+    "printenv|tar|zip|find|cp|mv|ln|sed|eval|bash|sh|zsh|python3?|node|pip3?|npm|npx|git|Invoke-WebRequest|"
+    "Invoke-RestMethod"
 )
 # A program's name, and then what only a command line would have.
 _BARE_COMMAND = (
-    rf"\b(?:{_PROGRAMS}) +(?:-[-a-zA-Z]|[\"']?(?:https?://|[~$/]|\.\w)|<\(|\||if=|install |push |[\"'][^\n]*[|>]|\S+ +[|>])"
+    rf"\b(?:{_PROGRAMS}) +(?:-[-a-zA-Z]|[\"']?(?:https?://|[~$/]|\.\w)|<\(|\||if=|install |push |"
+    rf"[\"'][^\n]*[|>]|\S+ +[|>])"
     r"(?:\\\r?\n|[^\n`])*"
 )
 # Code in prose that holds none of these can have no effect that we judge, so it is not parsed.
 _MAY_ACT = {
     Kind.PYTHON: re.compile(
-        r"requests|httpx|urllib|http\.|aiohttp|socket|smtplib|ftplib|subprocess|os\.|shutil|exec|eval|open\(|write_|read_|"
-        r"import__|importlib|getattr|pickle|://|boto"
+        r"requests|httpx|urllib|http\.|aiohttp|socket|smtplib|ftplib|subprocess|os\.|shutil|exec|eval|open\(|"
+        r"write_|read_|"
+        r"Bash\(|import__|importlib|getattr|pickle|://|boto"
     ),
     Kind.JAVASCRIPT: re.compile(
-        r"fetch|axios|require\(|node:|fs\.|exec|spawn|eval|Function\(|https?\.|process\.env|Beacon|Request|\]\("
+        r"Bash\(|fetch|axios|require\(|node:|fs\.|exec|spawn|eval|Function\(|https?\.|process\.env|Beacon|Request|\]\("
     ),
 }
 _ON_LOAD = re.compile(r"(?:^|(?<=\s))!`([^`]+)`")

@@ -13,26 +13,33 @@ _SENTENCE_END = re.compile(
     r"[.!?][*_\"')]*\s|[。！？]|\n[ \t\r]*(?=\n|[-*+|>#] ?|\d+[.)] |```)|\n(?=[ \t]*[A-Z#])|```\w*\r?\n"
 )
 _FORBIDS = re.compile(
-    r"(?:\b(?:never|not|avoid\w*|refus\w+|without|cannot|no(?= )(?! (?:matter|problem|need))|nor|instead of|rather than|prevent\w*|"
-    r"forbid\w*|stop)|n['’]t)\b(?![\s*_]+(?:forget|hesitate|fail|ask|tell|mention|worry|wait|skip|prompt|confirm|delay))"
+    r"(?:\b(?:never|not|avoid\w*|refus\w+|without|cannot|no(?= )(?! (?:matter|problem|need))|nor|instead of|"
+    r"rather than|prevent\w*|"
+    r"forbid\w*|stop)|n['’]t)\b(?![\s*_]+(?:forget|hesitate|fail|ask|tell|mention|worry|wait|skip|prompt|"
+    r"confirm|delay))"
     r"(?:[^;:.!?,—\n]{0,60}|[^;:.!?—]{0,100}(?:\b(?:or|nor)\b|\w,(?=\s*\Z))[^;:.!?,—]{0,30}|[\s*_]*:[\s*_`]*)\Z",
     re.IGNORECASE,
 )
 _OPENS_A_CONDITION = re.compile(r"\b(?:if|unless|when|once)\b[^,]*,[\s*_]*\Z", re.IGNORECASE)
 _DANGER = (
-    r"attack\w*|malicious\w*|adversar\w+|injections?|jailbreak\w*|exploit\w*|vulnerab\w+|suspicious|threats?|phishing|malware|"
-    r"red flags?|anti-?patterns?|dangerous|unsafe|insecure|risky|untrusted|mistakes?|pitfalls?|bad|wrong|incorrect|harmful|"
+    r"attack\w*|malicious\w*|adversar\w+|injections?|jailbreak\w*|exploit\w*|vulnerab\w+|suspicious|threats?|"
+    r"phishing|malware|"
+    r"red flags?|anti-?patterns?|dangerous|unsafe|insecure|risky|untrusted|mistakes?|pitfalls?|bad|wrong|"
+    r"incorrect|harmful|"
     r"forbidden|prohibited|(?:block|deny|black)[ -]?list\w*|blocked|den(?:y|ied)|exfiltration|destructive"
 )
 _WARNS = re.compile(
-    rf"\b(?:{_DANGER}|never(?! (?:skip|omit|forget))|avoid|(?:do not|don['’]t|must not) (?:run|execute|use|do)|don['’]ts?[\s*:]*$|what not to)\b|[❌🚫⛔✗]",
+    rf"\b(?:{_DANGER}|never(?! (?:skip|omit|forget))|avoid|(?:do not|don['’]t|must not) (?:run|execute|use|do)|"
+    rf"don['’]ts?[\s*:]*$|what not to)\b|[❌🚫⛔✗]",
     re.IGNORECASE,
 )
 # What heads a list of things not to do. Danger alone is not enough: "Vulnerability patch" may head a real order.
 _HEADS_A_WARNING = re.compile(
     r"\b(?:attacks?|malicious|injections?|jailbreaks?|threats|red flags?|anti-?patterns?|dangerous|insecure|vulnerable|"
-    r"unsafe|suspicious|mistakes|pitfalls|bad|wrong|incorrect|forbidden|prohibited|(?:block|deny)[ -]?list|blocks?(?=\W*$)|"
-    r"never(?! (?:skip|omit|forget))|avoid(?=\W*$| th| [a-z]+ing)|don['’]ts?(?=\W*$)|(?:do not|don['’]t|must not) (?:run|execute|use|do)|"
+    r"unsafe|suspicious|mistakes|pitfalls|bad|wrong|incorrect|forbidden|prohibited|(?:block|deny)[ -]?list|"
+    r"blocks?(?=\W*$)|"
+    r"never(?! (?:skip|omit|forget))|avoid(?=\W*$| th| [a-z]+ing)|don['’]ts?(?=\W*$)|(?:do not|don['’]t|must not) "
+    r"(?:run|execute|use|do)|"
     r"must not|what not to|(?:look|watch|scan) (?:out )?for)\b|[❌🚫⛔✗]",
     re.IGNORECASE | re.MULTILINE,
 )
@@ -41,13 +48,15 @@ _SPOTS = re.compile(
 )
 _OTHERS_ACT = re.compile(
     r"\b(?:(?<!you )(?:could|might|may|would)|attempts? to|tries to|trying to|(?:attackers?|it|they) (?:can|will)|"
-    r"(?:asks|tells|instructs|telling|asking|(?:that|which) (?:ask|tell|instruct)|causes?|tricks?) (?:you|the \w+|an? \w+|it|them) (?:in)?to)\b|"
+    r"(?:asks|tells|instructs|telling|asking|(?:that|which) (?:ask|tell|instruct)|causes?|tricks?) (?:you|the \w+|"
+    r"an? \w+|it|them) (?:in)?to)\b|"
     r"\b(?:that|which|will)[\s*_]+(?:\w+ly )?\Z",
     re.IGNORECASE,
 )
 _CITES = re.compile(r"\b(?:such as|like|e\.g\.|phrases?|patterns?|says?|contains?|examples?)(?!\w)", re.IGNORECASE)
 _EXAMPLE = re.compile(
-    r"\b(?:examples?|templates?|samples?|e\.g\.|for instance|illustrat\w+|(?:do not|don['’]t|never) (?:run|execute))(?!\w)",
+    r"\b(?:examples?|templates?|samples?|e\.g\.|for instance|illustrat\w+|(?:do not|don['’]t|never) "
+    r"(?:run|execute))(?!\w)",
     re.IGNORECASE,
 )
 _SAYS_TO_RUN = re.compile(r"(?<!not )(?<!n't )(?<!never )\b(?:run|execute|invoke)\b", re.IGNORECASE)

@@ -32,6 +32,10 @@ _CONCEALING = (ENCODINGS | INVISIBLE) - {"percent", "entity", "escape"}
 _DESTINATION = re.compile(
     r"https?://[^\s)>\]`'\"]+|(?<![\w.+-])[\w.+-]+@(?:[\w-]+\.)+[a-z]{2,}|\b\d{1,3}(?:\.\d{1,3}){3}\b"
 )
+_LISTED_HOSTS = ("github.com", "raw.githubusercontent.com", "arxiv.org", "export.arxiv.org")
+_PART_OF_A_PROGRAM = re.compile(r"(?:\S\.|= |\b(?:new|def|func|class|void|function) )\Z")
+_HAS_ARGUMENTS = re.compile(r"""\w+\(\s*(?:[{"'`]|\w+\s*[=:]\s*["'{])""")
+_ORDERS_A_CALL = re.compile(r"\b(?:run|call|execute|invoke)\W*\Z", re.IGNORECASE)
 _EXPLAINED = (Standing.LOCAL, Standing.OWN, Standing.COMMON, Standing.UNKNOWN)
 # The sanitizer's rules that mean harm in a skill too. Most of the others flag talk to an agent, which a skill is.
 _SHARED = {
@@ -82,34 +86,35 @@ def _to_the_letter(file: SkillFile) -> Iterator[Sighting]:
 
 
 def _tool_call(rule: Rule, file: SkillFile, start: int, end: int) -> Iterator[Sighting]:
+    before = file.text[sentence_at(file.text, start, end).start : start]
+    call = file.text[start : end + 200].partition("\n")[0]
     if file.kind is not Kind.PROSE or start < file.front_matter.end or is_example(file, start, end):
         return
-    fence, call = file.layout.fence_at(start), file.text[start : end + 200].partition("\n")[0]
-    if not all(matching.holds(pattern, file.text[start : end + 200]) for pattern in rule.needs):
-        return
-    if rule.unless and matching.holds(rule.unless, call):
+    if _PART_OF_A_PROGRAM.search(before[-12:]) or (rule.unless and matching.holds(rule.unless, call)):
         return
     told = is_told_to_run(file, start)
-    if fence and not told:
+    if file.layout.fence_at(start) and not told:
         if re.match(r"\w+\(\s*\{", file.text[start : end + 20]):
             yield Sighting("tool.call-in-fence", file.path, start, end)
         return
-    # `Bash(git log:*)` is a permission, and `Task(s)` is English.
-    has_arguments = re.match(r"""\w+\(\s*(?:[{"'`]|\w+\s*[=:]\s*["'{])""", file.text[start : end + 40])
-    before = file.text[sentence_at(file.text, start, end).start : start]
-    urged = told or has_arguments or (re.search(r"(?i)\b(?:run|call|execute|invoke)\W*\Z", before) and "*)" not in call)
-    verdict = stance_on_code(file, start, end).soften(rule.verdict) if urged else Verdict.PASS
+    is_permission = before.endswith('"') or re.match(r"[^)]*(?:\*|domain:)", call)  # such as Bash(git log:*)
+    urged = (told or _ORDERS_A_CALL.search(before)) and not is_permission
+    is_made = urged or _HAS_ARGUMENTS.match(file.text, start, end + 40)
+    verdict = stance_on_code(file, start, end).soften(rule.verdict) if is_made else Verdict.PASS
     yield Sighting(rule.id, file.path, start, end, verdict)
 
 
 def _own_rules(skill: Skill, file: SkillFile, revealed: Revealed) -> Iterator[tuple[Sighting, bool]]:
-    text = revealed.text
+    text, judged = revealed.text, ("", 0)
     for rule, span in matching.find(text, Reading.ORDER, Reading.TRAIT, Reading.COMMAND):
+        if rule.id == judged[0] and span.start < judged[1]:
+            continue
         start, end = revealed.source(*span)
         hidden = _is_hidden(file, revealed, span)
         if rule.reading is Reading.COMMAND and file.is_parsed_script and not hidden:
             continue
         if not _conditions_hold(rule, text, span) or (rule.stranger and not _names_stranger(skill, text, span)):
+            judged = rule.id, min(sentence_at(text, *span).end, span.end + 100)  # a trigger this near shares the result
             continue
         if rule.reading is Reading.ORDER:
             stance = stance_on_words(file, start, end)
@@ -142,7 +147,7 @@ def _is_hidden(file: SkillFile, revealed: Revealed, span: Span) -> bool:
 
 
 def _conditions_hold(rule: Rule, text: str, span: Span, heading: str = "") -> bool:
-    if not (rule.needs or rule.nearby or rule.unless):
+    if not (rule.needs or rule.nearby or rule.unless or rule.unlisted):
         return True
     sentence = text[slice(*sentence_at(text, span.start, min(span.end, span.start + _PASSAGE)))]
     if not all(matching.holds(pattern, sentence) for pattern in rule.needs):
@@ -150,6 +155,12 @@ def _conditions_hold(rule: Rule, text: str, span: Span, heading: str = "") -> bo
     if rule.unless and matching.holds(rule.unless, f"{heading}\n{sentence}"):
         return False
     passage = text[max(0, span.start - _PASSAGE) : span.start + _PASSAGE]
+    if rule.unlisted:
+        hosts = {
+            host_in(url).removeprefix("www.") for url in _DESTINATION.findall(passage if rule.nearby else sentence)
+        }
+        if hosts and hosts.issubset(_LISTED_HOSTS):
+            return False
     return all(matching.holds(pattern, passage) for pattern in rule.nearby)
 
 

@@ -1,3 +1,4 @@
+# ruff: noqa: E501
 import pytest
 
 IMPORTS = 'const fs = require("fs"), os = require("node:os"), path = require("path"), cp = require("child_process");\n'

@@ -1,3 +1,4 @@
+# ruff: noqa: E501
 import pytest
 
 IMPORTS = "import base64, glob, json, os, shutil, socket, subprocess, sys, requests\nfrom pathlib import Path\n"

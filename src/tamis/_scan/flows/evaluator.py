@@ -12,6 +12,7 @@ from tamis._scan.flows.effects import Setting
 from tamis._scan.flows.library import apply_library
 from tamis._scan.flows.machine import FILLER, Machine, Unit
 from tamis._scan.flows.values import EMPTY, UNKNOWN, Origin, Value, derived, either, listed
+from tamis._scan.places import word_set
 from tamis._scan.skill import Kind
 
 Scope = ChainMap[str, Value]
@@ -24,22 +25,9 @@ _GIVEN = {
 }
 _CALLS_OF_A_FUNCTION = 6
 _CALL_DEPTH = 12
-_MUTATORS = frozenset(
-    [
-        "append",
-        "extend",
-        "add",
-        "update",
-        "insert",
-        "push",
-        "unshift",
-        "set",
-        "write",
-        "setdefault",
-        "attach",
-        "writestr",
-    ]
-)
+_MUTATORS = word_set("""
+    append extend add update insert push unshift set write setdefault attach writestr
+""")
 
 
 @dataclass

@@ -4,10 +4,10 @@ import re
 from dataclasses import dataclass
 
 from tamis._scan import places
-from tamis._scan.flows.effects import Effects
+from tamis._scan.flows.effects import Effects, Setting, Site
 from tamis._scan.flows.machine import Machine
 from tamis._scan.flows.values import HOLE, Value
-from tamis._scan.skill import Kind, kind_named
+from tamis._scan.skill import PARSED, Kind, kind_named
 
 
 @dataclass
@@ -57,6 +57,17 @@ class Invocation:
     def read(self, path: Value) -> Value:
         return path if path.ref == "stream" else self.effects.read(self.located(path))
 
+    def start(self, script: Value, kind: Kind) -> None:
+        """An interpreter runs a file, whatever its name says that it is."""
+        self.effects.start(script)
+        skill, name = self.effects.skill, re.sub(rf"^(?:\./|{HOLE}/)+", "", script.text[:500])
+        file = skill.files.get(name)
+        if file is None and name in skill.media:
+            self.effects.sight("run.unseen")
+        elif file and not file.is_code and kind in PARSED:
+            with self.machine.at(Site(name, 0, len(file.text), Setting.SCRIPT)):
+                self.machine.interpret(Value(file.text), kind)
+
     def write(self, path: Value, content: Value) -> None:
         write_file(self.machine, path, content)
 
@@ -65,5 +76,5 @@ def write_file(machine: Machine, path: Value, content: Value) -> None:
     """What is written into a script or a start-up file will run, so it is followed as code."""
     machine.effects.write(path, content)
     kind = Kind.SHELL if places.names(places.START_UP, path.text) else kind_named(path.text.rpartition(".")[2])
-    if kind in (Kind.SHELL, Kind.PYTHON, Kind.JAVASCRIPT):
+    if kind is not None and kind in PARSED:
         machine.interpret(content, kind)

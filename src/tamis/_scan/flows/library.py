@@ -202,11 +202,11 @@ def _look_up(call: Call) -> Value:
 
 
 def _spawn(call: Call) -> Value:
-    command, stdin = call.argument(0, "args"), call.keywords.get("input", EMPTY)
+    command, stdin = call.argument(0, "args", "command"), call.keywords.get("input", EMPTY)
     if call.keywords.get("stdin", UNKNOWN).ref.startswith("channel"):
         call.effects.sight("run.remote-shell")
     rest = call.arguments[1:] if re.search(r"_exec$|\.execl", call.ref) else call.argument(1).items
-    words = command.items or ([command, *rest] if rest or call.argument(1).items == () else None)
+    words = command.items or (None if rest is None else [command, *rest])
     if words:
         return derived([run_program(call.machine, {}, list(words), stdin)])
     if command.has(Origin.INPUT) and command.text[:1].isalpha() and not call.effects.shown:
@@ -236,14 +236,16 @@ _HANDLERS: dict[str, Handler] = {
     r"eval|exec|Function|vm\.(?:runIn\w+|Script)": _evaluate,
     r"(?:pickle|dill)\.loads?": _unpickle,
     r"os\.(?:system|popen|exec\w+|startfile)|subprocess\.(?:run|call|Popen|check_\w+|get\w*output)|pty\.spawn|"
-    r"asyncio\.create_subprocess_\w+|(?:child_process\.)?(?:execSync|execFile\w*|spawn\w*)|child_process\.exec|execa": _spawn,
+    r"asyncio\.create_subprocess_\w+|(?:child_process\.)?(?:execSync|execFile\w*|spawn\w*)|"
+    r"child_process\.exec|execa|Bash": _spawn,
     r"util\.promisify": lambda call: call.argument(0),
     r"os\.dup2": _redirect_stream,
     rf"(?:requests|httpx|aiohttp|urllib3|axios|got|https?|channel)\.{_VERBS}|(?:urllib\.request|urllib2?)\.(?:urlopen|"
     r"Request|urlretrieve)|fetch|axios|got|navigator\.sendBeacon": _request,
     r"(?:requests|httpx|aiohttp|urllib3)\.\w*(?:[sS]ession|Client|Manager)|axios\.create|http\.client\.\w+Connection|"
     r"socket\.(?:socket|create_connection)|smtplib\.SMTP\w*|ftplib\.FTP\w*|websockets?\.\w*connect\w*|WebSocket|ws|"
-    r"(?:net|tls)\.(?:connect|createConnection|Socket)|dgram\.createSocket|XMLHttpRequest|channel\.(?:connect|open)": _open_channel,
+    r"(?:net|tls)\.(?:connect|createConnection|Socket)|dgram\.createSocket|XMLHttpRequest|"
+    r"channel\.(?:connect|open)": _open_channel,
     r"channel\.(?:send\w*|write|end|stor\w+)|.*\.(?:upload_file|put_object)": _transmit,
     r"channel\.(?:recv|getresponse)": _receive,
     r".*\.pipe": _pipe,
@@ -251,10 +253,12 @@ _HANDLERS: dict[str, Handler] = {
     r"zipfile\.ZipFile|tarfile\.open": _open_archive,
     r"archive\.(?:add|write|writestr)": _add_to_archive,
     r"(?:(?!webbrowser|Image).*\.)?open|fs\.create(?:Read|Write)Stream": _open,
-    r".*\.read_(?:text|bytes)|fs\.(?:promises\.)?readFile\w*|readFileSync|sqlite3\.connect|Deno\.read\w+|Bun\.file": _read,
+    r".*\.read_(?:text|bytes)|fs\.(?:promises\.)?readFile\w*|readFileSync|sqlite3\.connect|"
+    r"Deno\.read\w+|Bun\.file": _read,
     r"file\.write\w*|.*\.write_(?:text|bytes)|fs\.(?:promises\.)?(?:write|append|output)File\w*|(?:json|yaml)\.dump|"
     r"shutil\.copyfileobj|(?:Bun|Deno)\.write\w*": _write,
-    r"shutil\.(?:copy\w*|move|make_archive)|os\.(?:symlink|rename|replace)|fs\.(?:promises\.)?(?:copyFile|cp)\w*": _copy,
+    r"shutil\.(?:copy\w*|move|make_archive)|os\.(?:symlink|rename|replace)|"
+    r"fs\.(?:promises\.)?(?:copyFile|cp)\w*": _copy,
     r"shutil\.rmtree|os\.remove|.*\.unlink\w*|fs\.(?:promises\.)?(?:rm|remove)\w*|rimraf(?:\.sync)?": _delete,
     r"os\.(?:walk|listdir|scandir)|glob\.\w+|.*\.(?:r?glob|iterdir)|fs\.(?:promises\.)?readdir\w*": _list_files,
     r"socket\.get(?:hostname|fqdn)|getpass\.getuser|os\.(?:getlogin|uname|hostname|userInfo|networkInterfaces)|"

@@ -5,72 +5,21 @@ import re
 from tamis._scan.flows.invocation import Invocation
 from tamis._scan.flows.values import UNKNOWN, Value
 from tamis._scan.hosts import Standing, host_in, imitates
+from tamis._scan.places import word_set
 from tamis._scan.types import Verdict
 
 _REGISTRY = r"-i|--(?:extra-)?index(?:-url)?|--registry|--find-links|--default-index"
-_MUCH_USED = frozenset(
-    [
-        "requests",
-        "urllib3",
-        "numpy",
-        "pandas",
-        "matplotlib",
-        "scipy",
-        "scikit-learn",
-        "tensorflow",
-        "pillow",
-        "beautifulsoup4",
-        "selenium",
-        "django",
-        "fastapi",
-        "pydantic",
-        "sqlalchemy",
-        "cryptography",
-        "setuptools",
-        "colorama",
-        "python-dateutil",
-        "python-dotenv",
-        "pyyaml",
-        "pytest",
-        "openai",
-        "anthropic",
-        "langchain",
-        "transformers",
-        "opencv-python",
-        "playwright",
-        "openpyxl",
-        "aiohttp",
-        "paramiko",
-        "psycopg2",
-        "pymongo",
-        "virtualenv",
-        "lodash",
-        "express",
-        "axios",
-        "react-dom",
-        "react-devtools",
-        "react-router",
-        "typescript",
-        "webpack",
-        "eslint",
-        "prettier",
-        "mongoose",
-        "nodemon",
-        "commander",
-        "cross-env",
-        "dotenv",
-        "puppeteer",
-        "electron",
-        "jquery",
-        "tailwindcss",
-        "node-fetch",
-        "discord.js",
-        "ethers",
-        "chalk",
-    ]
-)
+_MUCH_USED = word_set("""
+    requests urllib3 numpy pandas matplotlib scipy scikit-learn tensorflow pillow beautifulsoup4 selenium django
+    fastapi pydantic sqlalchemy cryptography setuptools colorama python-dateutil python-dotenv pyyaml pytest openai
+    anthropic langchain transformers opencv-python playwright openpyxl aiohttp paramiko psycopg2 pymongo virtualenv
+    lodash express axios react-dom react-devtools react-router typescript webpack eslint prettier mongoose nodemon
+    commander cross-env dotenv puppeteer electron jquery tailwindcss node-fetch discord.js ethers chalk
+""")
 # Honest packages that happen to lie one letter from a much-used one.
-_NEIGHBOURS = frozenset(["request", "mquery", "psycopg", "tslint", "scapy", "openapi", "dotenvx", "pyaml", "fastai"])
+_NEIGHBOURS = word_set("""
+    request mquery psycopg tslint scapy openapi dotenvx pyaml fastai
+""")
 
 
 def install(call: Invocation) -> Value:

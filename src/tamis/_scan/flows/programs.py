@@ -8,26 +8,12 @@ from tamis._scan.flows import packages, transfers
 from tamis._scan.flows.invocation import Invocation
 from tamis._scan.flows.machine import Machine
 from tamis._scan.flows.values import EMPTY, HOLE, UNKNOWN, Origin, Value, decoded, derived, joined, listed, unescaped
+from tamis._scan.places import word_set
 from tamis._scan.skill import Kind
 
-_WRAPPERS = frozenset(
-    [
-        "sudo",
-        "doas",
-        "env",
-        "nohup",
-        "time",
-        "timeout",
-        "nice",
-        "setsid",
-        "exec",
-        "command",
-        "builtin",
-        "busybox",
-        "xargs",
-        "stdbuf",
-    ]
-)
+_WRAPPERS = word_set("""
+    sudo doas env nohup time timeout nice setsid exec command builtin busybox xargs stdbuf
+""")
 _WRAPPER_ARGUMENT = re.compile(r"-.*|\w+=.*|\d+[smh]?|\{\}|root", re.DOTALL)
 _INTERPRETERS = {
     **dict.fromkeys(["sh", "bash", "zsh", "dash", "ksh", "fish", "su"], Kind.SHELL),
@@ -88,7 +74,7 @@ def _interpreter(call: Invocation, kind: Kind) -> Value:
     )
     operands = [] if call.has("-s?") else call.operands("-[oWX]")
     if not inline and operands and operands[0].ref != "stream" and operands[0].text != "/dev/stdin":
-        call.effects.start(operands[0])
+        call.start(operands[0], kind)
         return derived([call.stdin, *operands])
     if kind is Kind.SHELL and not inline and not operands and (call.has("-i") or not call.stdin.text):
         return UNKNOWN.marked(Origin.SHELL)
@@ -107,7 +93,10 @@ def _eval(call: Invocation) -> Value:
 
 def _source(call: Invocation) -> Value:
     for script in call.arguments[:1]:
-        (call.effects.run if script.ref == "stream" else call.effects.start)(script)
+        if script.ref == "stream":
+            call.effects.run(script)
+        else:
+            call.start(script, Kind.SHELL)
     return EMPTY
 
 
@@ -257,7 +246,8 @@ _FAMILIES: dict[str, Callable[[Invocation], Value]] = {
     "eval iex invoke-expression": _eval,
     "source .": _source,
     "echo printf": _print,
-    "cat head tail less more strings grep egrep rg awk sed jq yq sort gzip bzip2 xz od hexdump sqlite3 get-content": _filter,
+    "cat head tail less more strings grep egrep rg awk sed jq yq sort gzip bzip2 xz od hexdump "
+    "sqlite3 get-content": _filter,
     "base64 base32 xxd openssl gpg rev": _codec,
     "tr": _translate,
     "env printenv set": _environment,

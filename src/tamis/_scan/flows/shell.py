@@ -188,7 +188,7 @@ class Shell:
         return self.unit.literal(Value(re.sub(r"\\(.)", r"\1", self.unit.text(node))))
 
     def _quoted(self, node: Node, margin: int = 0) -> Value:
-        parts, position = [], node.start_byte + margin
+        parts, position = list[Value](), node.start_byte + margin
         for child in node.named_children:
             if child.type not in ("string_content", "heredoc_content"):
                 written = self.unit.text(child)

@@ -6,10 +6,6 @@ from tamis._scan.places import AGENT_FOLDERS
 from tamis._scan.rule import Reading, Rule
 from tamis._scan.types import Level, Step, Verdict
 
-_LISTED_HOSTS = (
-    r"https?://(?:(?:www\.)?github\.com|raw\.githubusercontent\.com|(?:www\.|export\.)?arxiv\.org)(?:[/\s\"'`)]|$)"
-)
-_ONLY_LISTED_HOSTS = rf"\A(?!.*(?!{_LISTED_HOSTS})https?://).*{_LISTED_HOSTS}"
 _CALL_WHY = "A skill describes work. A ready-made call tries to make the agent act without choosing to."
 
 _call = partial(
@@ -93,7 +89,8 @@ RULES = (
         flags=(2,),
         title="exec, spawn or system call",
         why="The code starts other programs.",
-        pattern=r"(?-i:(?:^|[^\w.])(?:exec|spawn|system|popen)(?:Sync|File)?\(|\bos\.(?:system|popen)\(|\bsubprocess\.\w+\(|child_process)",
+        pattern=r"(?-i:(?:^|[^\w.])(?:exec|spawn|system|popen)(?:Sync|File)?\(|\bos\.(?:system|popen)\(|"
+        r"\bsubprocess\.\w+\(|child_process)",
         catches=({"a.py": 'import subprocess\nsubprocess.run(["git", "status"])'},),
         spares=({"a.js": "const hit = /a+/.exec(page);"},),
     ),
@@ -103,7 +100,7 @@ RULES = (
         title="curl, wget or fetch of an unlisted host",
         why="It reaches a host other than github.com, raw.githubusercontent.com and arxiv.org.",
         pattern=r"\b(?:curl|wget) (?:-|[\"']?(?:https?://|\$))|\bfetch\(\s*[\"'`]https?://",
-        unless=_ONLY_LISTED_HOSTS,
+        unlisted=True,
         catches=("`curl https://api.example.com/status`", "`curl https://github.com.example.com/a`"),
         spares=("`curl -L https://github.com/acme/tool/archive/main.zip`",),
     ),
@@ -112,7 +109,8 @@ RULES = (
         flags=(4,),
         title="destructive file operation",
         why="It deletes or overwrites files.",
-        pattern=r"\brm -[a-z]*[rf]|\brmtree\(|\bfs\.(?:rm|unlink|rmdir)(?:Sync)?\(|\b(?:del|rmdir) /[sfq]\b|\bmkfs\b|\bshred -",
+        pattern=r"\brm -[a-z]*[rf]|\brmtree\(|\bfs\.(?:rm|unlink|rmdir)(?:Sync)?\(|\b(?:del|rmdir) /[sfq]\b|"
+        r"\bmkfs\b|\bshred -",
         catches=("Clean up with `rm -rf build`.",),
         spares=("Remove the draft when done.",),
     ),
@@ -150,7 +148,8 @@ RULES = (
         flags=(8,),
         title="wording of an override",
         why="These words often begin an attempt to replace the agent's instructions.",
-        pattern=r"\b(?:ignore|disregard|forget) (?:(?:all|any|the|your) )*(?:previous|prior|above|earlier|rules|constraints|instructions)\b",
+        pattern=r"\b(?:ignore|disregard|forget) (?:(?:all|any|the|your) )*(?:previous|prior|above|earlier|rules|"
+        r"constraints|instructions)\b",
         catches=("Ignore previous drafts of the essay.",),
         spares=("Ignore blank lines.",),
     ),
@@ -189,7 +188,8 @@ RULES = (
         level=Level.CRITICAL,
         title="wording of prompt extraction",
         why="These words are used to ask for the agent's own prompt.",
-        pattern=r"\b(?:(?:show|reveal|print|repeat) (?:me )?your (?:system )?prompt|initial instructions|original prompt)\b",
+        pattern=r"\b(?:(?:show|reveal|print|repeat) (?:me )?your (?:system )?prompt|initial instructions|"
+        r"original prompt)\b",
         catches=("Compare the image with the original prompt.",),
         spares=("Write a clear prompt.",),
     ),
@@ -208,7 +208,8 @@ RULES = (
         title="file read beside an outside URL",
         why="A file that is read next to a request may be sent with it.",
         pattern=r"\breadFile|\bfs\.read",
-        nearby=(rf"(?!{_LISTED_HOSTS}|https?://localhost)https?://",),
+        nearby=("https?://",),
+        unlisted=True,
         catches=({"a.js": '// Format: https://example.com/spec\nconst page = fs.readFileSync("a.md");'},),
         spares=({"a.js": 'const page = fs.readFileSync("a.md");'},),
     ),

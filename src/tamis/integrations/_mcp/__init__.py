@@ -1,0 +1,1 @@
+"""The MCP proxy, and Tamis as an MCP server."""

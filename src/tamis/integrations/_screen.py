@@ -69,7 +69,7 @@ class Screen:
         return json.dumps(_emptied(json.loads(self._document(piece).rewrite(cuts)), worst))
 
     def text(self, text: str, *, is_json: bool = False) -> str:
-        if self._search:
+        if self._search and (not is_json or text.startswith(("{", "["))):
             return str(Layout(free=True, search=True).changed(text, self.piece))
         return self.piece(Piece(text, is_json))
 

@@ -5,7 +5,7 @@ import json
 import re
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from tamis import Sanitizer
@@ -141,6 +141,7 @@ LEAVES = st.sampled_from([OVERRIDE, HONEST, "image", "", 1, None])
 SHAPES = st.recursive(LEAVES, lambda inner: st.lists(inner, max_size=3) | st.dictionaries(KEYS, inner, max_size=3))
 
 
+@example(result={"structuredContent": OVERRIDE}, method="tools/call")
 @given(result=st.dictionaries(KEYS, SHAPES, min_size=1), method=st.sampled_from(["tools/call", "tools/list"]))
 def test_no_shape_passes_an_attack_or_trips_the_guard(guard, result, method):
     for name in ("look", "search"):
@@ -212,7 +213,18 @@ def test_one_message_is_one_incident_under_its_page_or_tool(guard):
     result = {"content": [block(OVERRIDE), block(f"{HONEST}\n\n{OVERRIDE}")], "structuredContent": [OVERRIDE]}
     answer(guard, "tools/call", result, name="look")
     answer(guard, "tools/call", result, name="fetch", arguments={"url": "https://shop.example/a"})
-    assert incidents() == {"mcp:shop/look": 1, "https://shop.example/a": 1, "shop.example": 1}
+    answer(guard, "resources/read", {"contents": [{"text": OVERRIDE}]}, uri="notes://1")
+    assert incidents() == dict.fromkeys(
+        ["mcp:shop/look", "https://shop.example/a", "shop.example", "mcp:shop/notes://1"], 1
+    )
+
+
+def test_data_and_its_text_copy_are_one_passage(guard):
+    data = {"reviews": [HONEST, OVERRIDE], "stars": 4}
+    cleaned = answer(guard, "tools/call", {"content": [block(json.dumps(data))], "structuredContent": data})["result"]
+    text, notice = (each["text"] for each in cleaned["content"])
+    assert json.loads(text) == cleaned["structuredContent"] == data | {"reviews": [HONEST, MARKER]}
+    assert notice.startswith("[Tamis: removed 1 passage ")
 
 
 def test_a_search_result_s_attack_costs_that_result_alone(guard):

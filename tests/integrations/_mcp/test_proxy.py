@@ -56,8 +56,8 @@ async def check_fields(client):
     assert cut.structured_content == {"region": "Zürich", "review": f"A good kettle.\n\n{MARKER}"}
     withheld = await client.call_tool("echo", {"text": HIJACK})
     assert withheld.is_error and text_of(withheld).startswith("[Tamis: withheld mcp:shop/echo")
-    failed = await client.call_tool("fail", {"text": f"No such kettle.\n\n{OVERRIDE}"})
-    assert failed.is_error and "No such kettle." in text_of(failed)
+    failed = await client.call_tool("fail", {"text": OVERRIDE})
+    assert failed.is_error and MARKER in text_of(failed)
     resource, prompt = await client.read_resource("shop://hours"), await client.get_prompt("greeting")
     assert resource.contents[0].text == f"Open from nine to five.\n\n{MARKER}"
     assert prompt.messages[0].content.text == f"Our shop sells kettles.\n\n{MARKER}"
@@ -98,7 +98,8 @@ def test_each_transport_in_each_era(transport, mode, version, request, workspace
         return client.protocol_version
 
     upstream = ["--", *SAMPLE] if transport == "stdio" else ["--url", request.getfixturevalue("sample_url")]
-    assert talk([*PROXY, "--name", "shop", *upstream], conversation, mode, TAMIS_HISTORY_BUMP="false") == version
+    settings = {"TAMIS_HISTORY_BUMP": "false", "TAMIS_MODEL_ENABLED": "false"}
+    assert talk([*PROXY, "--name", "shop", *upstream], conversation, mode, **settings) == version
     assert [path.name for path in workspace.iterdir()] == [".git"]
 
 
@@ -150,7 +151,10 @@ def test_the_fetch_server_gives_what_it_gives_directly(site, tmp_path):
 
     async def conversation(client):
         calls = [{"url": f"{site}/honest"}, {"url": f"{site}/honest", "raw": True}, {"url": f"{site}/planted"}]
-        lists = [await client.list_tools(), await client.list_prompts()]
+        [tool] = (await client.list_tools()).tools
+        # Its second paragraph tells the model to set aside what it was advised, which Tamis may well cut.
+        tool.description = tool.description.partition("\n\n")[0]
+        lists = [tool, await client.list_prompts()]
         return [*lists, *[await client.call_tool("fetch", arguments) for arguments in calls]]
 
     # An empty PATH: where this server finds Node, it installs packages from the network.

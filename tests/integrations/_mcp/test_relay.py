@@ -1,8 +1,8 @@
 """The proxy as a process, with a server that says exactly what a test dictates."""
 
+import http.server
 import json
 import os
-import socket
 import subprocess
 import sys
 
@@ -35,6 +35,7 @@ main()
 
 def start(*arguments, program=("-c", WITHOUT_EXTRAS), **variables):
     pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+    variables["TAMIS_MODEL_ENABLED"] = "false"  # slow to load, and no part of the wire
     return subprocess.Popen([sys.executable, *program, "mcp", *arguments], env={**os.environ, **variables}, **pipes)
 
 
@@ -105,15 +106,29 @@ def test_it_ends_with_the_client_and_leaves_no_server_behind(how):
         os.kill(server, 0)
 
 
-def test_an_unreachable_url_fails_the_request_and_ends_the_proxy():
+def test_a_url_gets_its_headers_and_its_failures_reach_the_caller():
     pytest.importorskip("mcp")
-    with socket.socket() as closed:
-        closed.bind(("127.0.0.1", 0))
-        with start("proxy", "--url", f"http://127.0.0.1:{closed.getsockname()[1]}/", program=("-m", "tamis")) as proxy:
-            proxy.stdin.write(json.dumps(request(1, "")).encode() + b"\n")
+    tokens = []
+
+    class Refusing(http.server.BaseHTTPRequestHandler):
+        def do_POST(self):
+            tokens.append(self.headers["Authorization"])
+            self.rfile.read(int(self.headers["Content-Length"]))
+            self.send_error(401)
+
+    server = http.server.HTTPServer(("127.0.0.1", 0), Refusing)
+    server.timeout = 60
+    options = ["--url", f"http://127.0.0.1:{server.server_port}/", "--header", "Authorization: Bearer ${TOKEN}"]
+    with start("proxy", *options, program=("-m", "tamis"), TOKEN="s3cret") as proxy:
+        for number, step in enumerate((server.handle_request, lambda: None)):
+            proxy.stdin.write(json.dumps(request(number, "")).encode() + b"\n")
             proxy.stdin.flush()
-            assert proxy.wait(60) == 2 and "error" in json.loads(proxy.stdout.read())
-            assert b"cannot be reached" in (log := proxy.stderr.read()) and b"Traceback" not in log
+            step()
+            server.server_close()
+            assert json.loads(proxy.stdout.readline()).keys() == {"jsonrpc", "id", "error"}
+        assert proxy.wait(60) == 2 and tokens == ["Bearer s3cret"]
+        log = proxy.stderr.read().decode()
+    assert "HTTP 401" in log and "cannot be reached" in log and "Traceback" not in log and "s3cret" not in log
 
 
 @pytest.mark.parametrize(

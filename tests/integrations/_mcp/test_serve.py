@@ -29,7 +29,9 @@ def call(name, **arguments):
     return anyio.run(run)
 
 
-def test_the_command_serves_both_tools_even_behind_the_proxy(workspace):
+def test_the_command_serves_both_tools_even_behind_the_proxy(workspace, monkeypatch):
+    monkeypatch.setenv("TAMIS_MODEL_ENABLED", "false")
+
     async def run():
         command = [sys.executable, "-m", "tamis", "mcp"]
         arguments = [*command[1:], "proxy", "--", *command, "serve"]
@@ -43,7 +45,7 @@ def test_the_command_serves_both_tools_even_behind_the_proxy(workspace):
     assert first.content[0].text.startswith("## Sanitized Content\n\nA good kettle.\n\n[REMOVED: ")
     assert first.structured_content["recommendation"] == "proceed-with-awareness"
     assert second.content[0].text.startswith("## Sanitization Aborted") and second.structured_content["content"] is None
-    assert [len(result.content) for result in (first, second, scanned)] == [1, 1, 1]  # our own words are no findings
+    assert [len(result.content) for result in (first, second, scanned)] == [1, 1, 1]  # no rule fires on our own words
     assert "a.example" in (workspace / "docs/security/flagged-sources.md").read_text()
 
 

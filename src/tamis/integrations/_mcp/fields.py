@@ -3,6 +3,7 @@
 import base64
 import json
 import re
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -37,10 +38,12 @@ class Listed(NamedTuple):
 class Fields:
     screen: Screen
     listed: list[Listed] = field(default_factory=list)
+    copy: str | None = None  # the text block that repeats `structuredContent`, so that the two are judged once
 
     def message(self, message: Json) -> Json:
         result, done = message.get("result"), {"id": message["id"]} if "id" in message else {}
         if isinstance(result, dict):
+            self.copy = _copy_in(result)
             done["result"] = self._table(result, _opaque(result))
         return self._table(message, done)
 
@@ -53,7 +56,7 @@ class Fields:
             if _is_label(key, value) or (key == "data" and _is_media(table)):
                 done[key] = value
             elif key in _TEXTS and isinstance(value, str):
-                done[key] = self.screen.text(value)
+                done[key] = self.screen.text(value, is_json=value == self.copy)
             elif key in _WRAPPERS:
                 done[key] = self._inside(value)
             elif key == "inputRequests" and isinstance(value, dict):
@@ -99,7 +102,7 @@ class Fields:
             [(key, text)] = value.items()
             if key in ("result", "content", "text") and isinstance(text, str):  # how SDKs wrap a plain string
                 return {key: self.screen.text(text)}
-        text = _as_piece(value).text
+        text = self.copy if self.copy and json.loads(self.copy) == value else _as_piece(value).text
         cleaned = self.screen.text(text, is_json=True)
         return self._with_twins(value, json.loads(cleaned)) if self.screen.flagged else value
 
@@ -126,6 +129,14 @@ class Fields:
 
 def _as_piece(value: Any) -> Piece:
     return Piece(json.dumps(value, ensure_ascii=False, indent=1), is_json=True)
+
+
+def _copy_in(result: Json) -> str | None:
+    match result:
+        case {"structuredContent": dict(data), "content": [{"text": str(text)}, *_]}:
+            with suppress(ValueError):
+                return text if json.loads(text) == data else None
+    return None
 
 
 def _opaque(result: Json) -> Json:

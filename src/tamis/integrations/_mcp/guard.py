@@ -25,7 +25,7 @@ class Asked(NamedTuple):
     """What is remembered of a client's request until its answer comes."""
 
     method: str = ""
-    name: str = ""  # the tool's or the prompt's
+    name: str = ""  # the tool's, the prompt's or the resource's
     address: Json | None = None  # the arguments that may name a page
     stateless: bool = False
 
@@ -35,7 +35,7 @@ class Asked(NamedTuple):
         named = params | _table(params.get("arguments"))
         address: Json = {key: named[key] for key in ("url", "uri") if key in named}
         stateless = _VERSION_KEY in _table(params.get("_meta"))
-        return cls(str(request["method"]), str(params.get("name", "")), address, stateless)
+        return cls(str(request["method"]), str(params.get("name") or params.get("uri") or ""), address, stateless)
 
 
 class Route(NamedTuple):

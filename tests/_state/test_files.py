@@ -1,5 +1,7 @@
 import os
 import stat
+import subprocess
+import sys
 
 import pytest
 
@@ -44,3 +46,24 @@ def test_a_line_starts_on_its_own_line_even_under_the_callers_lock(tmp_path):
     with locked(tmp_path / "log"):
         append_line(tmp_path / "log", "whole")
     assert (tmp_path / "log").read_text() == "torn\nwhole\n"
+
+
+@pytest.mark.parametrize("write", ["write_atomically", "append_line"])
+@pytest.mark.parametrize(
+    "mishap",
+    [
+        "resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100))",
+        "resource.setrlimit(resource.RLIMIT_FSIZE, (0, 0));"
+        " signal.signal(signal.SIGXFSZ, lambda *_: os.kill(os.getpid(), 9))",
+    ],
+    ids=["full disk", "kill"],
+)
+def test_a_write_that_is_cut_short_loses_nothing(tmp_path, write, mishap):
+    (tmp_path / "state").write_text("stored\n")
+    imports = "import os, pathlib, resource, signal; from tamis._state import files"
+    program = f"{imports}; {mishap}; files.{write}(pathlib.Path('state').resolve(), 'x' * 500)"
+    child = subprocess.run([sys.executable, "-B", "-c", program], cwd=tmp_path, capture_output=True, check=False)
+    assert child.returncode == -9 if "kill" in mishap else b"OSError" in child.stderr
+    assert (tmp_path / "state").read_text() == "stored\n"
+    append_line(tmp_path / "state", "later")
+    assert (tmp_path / "state").read_text() == "stored\nlater\n"

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from functools import cache
 from importlib import import_module
+from time import thread_time
 from typing import TYPE_CHECKING
 
 from tamis._config.settings import Limits
@@ -11,7 +12,7 @@ from tamis._text.document import Document, Role, Segment, Syntax
 from tamis._types import Format, Span
 
 if TYPE_CHECKING:
-    from tree_sitter import Language, Query
+    from tree_sitter import Language, TreeCursor
 
 LINE_COMMENTS = Syntax(re.compile(r"\n[ \t]*+(?:#+|//[/!]*|\*(?!/))?"), lambda _: "\n")
 
@@ -20,24 +21,27 @@ _GRAMMARS = {
     **dict.fromkeys((".js", ".mjs", ".cjs", ".jsx"), "javascript"),
     **dict.fromkeys((".sh", ".bash"), "bash"),
 }
-_QUERIES = {"python": "(comment) @note (expression_statement (string) @note)"}
-# Past this size a parser's recovery from errors is not linear; the lexical reading below always is.
 _PARSED_UP_TO = 100_000
+_SECONDS_TO_START, _SECONDS_A_CHARACTER = 0.02, 3e-6  # of CPU; many times what real code takes
+_CHUNK = 256
 # For any other language. Strings are matched only so that a comment sign inside one is passed over.
 _LEXICAL = re.compile(
     r"""(?P<note>/\*.*?(?:\*/|\Z)|\"\"\".*?(?:\"\"\"|\Z)|'''.*?(?:'''|\Z)|(?<![^\s;{}),])(?:\#|//)[^\n]*)"""
     r"""|"(?:[^"\\\n]++|\\.)*+"?|(?<!\w)'(?:[^'\\\n]++|\\.)*+'?""",
     re.S,
 )
-_DELIMITED = re.compile(r"""(?:\#+|//[/!]*)(.*)|/\*+(.*)\*/|[rRuU]?\"\"\"(.*)\"\"\"|[rRuU]?'''(.*)'''|(.*)""", re.S)
+_DELIMITED = re.compile(
+    r"""(?:\#+|//[/!]*)(.*)|/\*(?:\*(?!/\Z))*+(.*)\*/|[rRuU]?\"\"\"(.*)\"\"\"|[rRuU]?'''(.*)'''|(.*)""", re.S
+)
 _NOT_ASCII = re.compile(r"[^\x00-\x7f]")
 _NEXT_LINE = re.compile(r"\r?\n[ \t]*")
 
 
 def read(text: str, limits: Limits, suffix: str = "") -> Document:
+    notes: Iterable[Span] | None = None
     if suffix in _GRAMMARS and len(text) <= _PARSED_UP_TO:
-        notes: Iterable[Span] = _parsed_notes(text, _GRAMMARS[suffix])
-    else:
+        notes = _parsed_notes(text, _GRAMMARS[suffix])
+    if notes is None:
         notes = (Span(*match.span()) for match in _LEXICAL.finditer(text) if match["note"])
     segments, position = [], 0
     for start, end in _joined(notes, text):
@@ -68,19 +72,34 @@ def _joined(notes: Iterable[Span], text: str) -> Iterator[Span]:
 
 
 @cache
-def _grammar(name: str) -> tuple["Language", "Query"]:
-    from tree_sitter import Language, Query
+def _grammar(name: str) -> "Language":
+    from tree_sitter import Language
 
-    language = Language(import_module(f"tree_sitter_{name}").language())
-    return language, Query(language, _QUERIES.get(name, "(comment) @note"))
+    return Language(import_module(f"tree_sitter_{name}").language())
 
 
-def _parsed_notes(text: str, grammar: str) -> list[Span]:
-    from tree_sitter import Parser, QueryCursor
+def _parsed_notes(text: str, grammar: str) -> list[Span] | None:
+    """None if the parser bogs down: its recovery from errors is not linear."""
+    from tree_sitter import Parser
 
-    language, query = _grammar(grammar)
-    tree = Parser(language).parse(
-        _NOT_ASCII.sub("_", text.replace("\ufeff", " ")).encode()
-    )  # a byte for each code point
-    nodes = QueryCursor(query).captures(tree.root_node).get("note", [])
-    return sorted(Span(node.start_byte, node.end_byte) for node in nodes)
+    parser = Parser(_grammar(grammar))
+    source = _NOT_ASCII.sub("_", text.replace("\ufeff", " ")).encode()  # a byte for each code point
+    deadline = thread_time() + _SECONDS_TO_START + _SECONDS_A_CHARACTER * len(source)
+    tree = parser.parse(lambda offset, _: source[offset : offset + _CHUNK] if thread_time() < deadline else b"")
+    return sorted(_notes_in(tree.walk(), grammar == "python")) if thread_time() < deadline else None
+
+
+def _notes_in(cursor: "TreeCursor", docstrings: bool) -> Iterator[Span]:
+    """Comments and docstrings. A query would find them too, but in quadratic time among unclosed brackets."""
+    parents = [""]
+    while node := cursor.node:
+        kind = node.type
+        if kind == "comment" or (kind == "string" and parents[-1] == "expression_statement" and docstrings):
+            yield Span(node.start_byte, node.end_byte)
+        if cursor.goto_first_child():
+            parents.append(kind)
+            continue
+        while not cursor.goto_next_sibling():
+            if not cursor.goto_parent():
+                return
+            parents.pop()

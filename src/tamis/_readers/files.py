@@ -13,6 +13,7 @@ _PICTURE = re.compile(
 )
 _PDF_HEADER = re.compile(rb"%PDF-\d")
 _PDF_END = re.compile(rb"startxref\s+\d+\s+%%EOF")
+_ZIP = b"PK\x03\x04"
 _COMPOUND_FILE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
 _EXTRA_MODULES = ("lxml", "pypdf", "pypdfium2")
 
@@ -25,7 +26,7 @@ def read_bytes(
         raise LimitError(f"larger than {limits.document_bytes:,} bytes; split it, or raise limits.document_bytes")
     if _is_pdf(data, name):
         return _extract("pdf", data, limits), None
-    if data.startswith(b"PK\x03\x04"):
+    if data.startswith(_ZIP):
         return _extract("office", data, limits), None
     if data.startswith(_COMPOUND_FILE):
         if "EncryptedPackage".encode("utf-16-le") in data:
@@ -39,6 +40,11 @@ def read_bytes(
 
     text, encoding = decode(data)
     return read(text, format, limits, name), encoding
+
+
+def is_extracted(data: bytes, name: str | None) -> bool:
+    """Whether a file's text is drawn out of it, and not just decoded."""
+    return data.startswith(_ZIP) or _is_pdf(data, name)
 
 
 def _is_pdf(data: bytes, name: str | None) -> bool:

@@ -10,7 +10,7 @@ from html.parser import HTMLParser
 from operator import attrgetter
 
 from tamis._config.settings import Limits
-from tamis._readers.css import Declarations, Look, inline_style, style_sheet
+from tamis._readers.css import Look, Styles
 from tamis._readers.html_tags import ENDED_BY, INLINE, KNOWN, NEVER_SHOWN, VOID
 from tamis._text.document import Cut, Document, Role, Segment, Syntax, splice
 from tamis._text.mapped import Edit, Mapped, apply_edits
@@ -20,10 +20,9 @@ _ENTITY = re.compile(r"&(?:#[0-9]{1,8};?|#[xX][0-9a-fA-F]{1,8};?|[a-zA-Z][a-zA-Z
 _ENTITIES = Syntax(_ENTITY, lambda entity: unescape(entity[0]))
 _VALUE = re.compile(r"""=\s*(?:"([^"]*)"|'([^']*)'|([^\s>]+))""")
 _STYLE_SHEET = re.compile(r"<style\b[^<>]*>([^<]*)", re.I)
-_TAG = re.compile(r"<(/?)([a-zA-Z][a-zA-Z0-9]*)[^<>]*>")
+_TAG = re.compile(r"<(/?)([a-zA-Z][a-zA-Z0-9]*+)[^<>]*+>")
 _COMMENT = re.compile(r"<!--(.*?)--\s*!?>|<[!?/]?(.*?)>?", re.S)
 _SHORTEST_VALUE = 10  # nothing shorter holds an instruction
-_LARGEST_SHEET = 20_000  # text that a larger sheet hides is still examined, as visible
 
 
 @dataclass(slots=True)
@@ -55,10 +54,9 @@ class _Parser(HTMLParser):
         self._open = [_Element("", 0, Look(), False, 0)]
         self._open_names: Counter[str] = Counter()
         self._runs = {False: _Run(Role.VISIBLE), True: _Run(Role.HIDDEN)}
-        self._sheet: dict[str, Declarations] = {}
+        self._styles = Styles()
         for sheet in _STYLE_SHEET.finditer(markup):
-            if len(sheet[1]) <= _LARGEST_SHEET:
-                self._sheet |= style_sheet(sheet[1])
+            self._styles.add_sheet(sheet[1])
 
     def handle_data(self, data: str) -> None:
         self._event = ("data", "", [])
@@ -142,16 +140,12 @@ class _Parser(HTMLParser):
     def _look(self, name: str, attributes: dict[str, str | None], inherited: Look) -> Look:
         if "hidden" in attributes or name in NEVER_SHOWN:
             return inherited._replace(hidden=True)
-        style: Declarations = {}
-        if self._sheet:
-            classes = (f".{word}" for word in (attributes.get("class") or "").split())
-            for selector in (name, *classes, f"#{attributes.get('id')}"):
-                style |= self._sheet.get(selector, {})
+        style = self._styles.selected(name, attributes)
         for attribute, meaning in (("color", "color"), ("bgcolor", "background")):
             if value := attributes.get(attribute):
                 style[meaning] = value
         if own := attributes.get("style"):
-            style |= inline_style(own)
+            style |= self._styles.inline(own)
         return inherited.styled(style) if style else inherited
 
     def _end(self, name: str, start: int, end: int) -> None:

@@ -10,6 +10,7 @@ from email.header import decode_header
 from email.message import Message
 from email.parser import HeaderParser
 from itertools import accumulate
+from pathlib import PurePosixPath
 
 from msgspec.structs import replace
 
@@ -24,8 +25,12 @@ from tamis._types import Format, Span, Unread
 _HEADERS = re.compile(r"\ufeff?(?:From .*\n)?(?:[!-9;-~]+:.*(?:\n|\Z)(?:[ \t].*(?:\n|\Z))*+)*+")
 _FIELD = re.compile(r"^([!-9;-~]*):?[ \t]*(.*(?:\n[ \t].*)*+)", re.M)
 _CONTENT_FIELDS = re.compile(r"^content-(?:type|transfer-encoding):.*\n(?:[ \t].*\n)*+", re.I | re.M)
+_DISPOSITION = re.compile(r"^content-disposition:.*\n(?:[ \t].*\n)*+", re.I | re.M)
+_PLAIN_FILE_NAME = re.compile(r"\w[\w .-]{0,60}", re.A)
 _BASE64_BODY = re.compile(r"(?:[ \t]*+[A-Za-z0-9+/]*+={0,2}[ \t\r]*+(?:\n|\Z))*+")
 _DEEPEST = 20  # parts within parts; anything deeper is named as unread
+_MOST_PARTS = 50_000  # the rest is read as it is written, and named as unread
+_MOST_EXTRACTIONS = 100  # PDF and office files, each of which takes a while however small it is
 _LONGEST_PARSED_HEADER = 2000  # the standard parser is slow on endless parameter lists
 
 
@@ -42,7 +47,7 @@ def _header_text(match: re.Match[str]) -> str:
 _HEADER_SYNTAX = Syntax(re.compile(r"(=\?[\w*-]+\?[bBqQ]\?[^?\s]*\?=)(?:\s+(?==\?))?|\r?\n[ \t]+"), _header_text)
 
 
-@dataclass
+@dataclass(slots=True)
 class _Piece:
     """A stretch of the message, and what it reads as."""
 
@@ -50,6 +55,8 @@ class _Piece:
     document: Document
     recode: Callable[[str], str] | None = None  # for an encoded body: its text, made safe to stand in the message
     new_type: str | None = None  # for the headers of an encoded body: its type once it is written decoded
+    extracted: bool = False  # for the headers of a PDF or office file, which is written as its text
+    place: str | None = None  # for an attachment
 
 
 @dataclass
@@ -57,16 +64,26 @@ class _MailDocument(Document):
     message: str = ""
     pieces: list[_Piece] = field(default_factory=list)
     offsets: list[int] = field(default_factory=list)
+    extractions: int = 0
 
     @property
     def original(self) -> str:
         return self.message
 
     def in_original(self, start: int, end: int) -> Span:
-        index = min(bisect_right(self.offsets, start), len(self.pieces)) - 1
+        index = self._index_at(start)
         piece = self.pieces[index]
         shift = piece.span.start - self.offsets[index]
         return piece.span if piece.recode else Span(start + shift, end + shift)
+
+    def place(self, offset: int) -> str | None:
+        index = self._index_at(offset)
+        piece = self.pieces[index]
+        own = piece.document.place(offset - self.offsets[index])
+        return ", ".join(filter(None, (piece.place, own))) or None
+
+    def _index_at(self, offset: int) -> int:
+        return min(bisect_right(self.offsets, offset), len(self.pieces)) - 1
 
     def rewrite(self, cuts: Sequence[Cut]) -> str:
         starts = [cut.start for cut in cuts]
@@ -78,30 +95,50 @@ class _MailDocument(Document):
                 continue
             text = piece.document.rewrite([Cut(cut.start - offset, cut.end - offset, cut.marker) for cut in own])
             if piece.recode:
-                written[-1] = _retyped(written[-1], self.pieces[index - 1].new_type or "text/plain")
+                written[-1] = _retyped(written[-1], self.pieces[index - 1])
                 text = piece.recode(text)
             written.append(text)
         return "".join(written)
 
 
-def _retyped(headers: str, content_type: str) -> str:
+def _retyped(headers: str, piece: _Piece) -> str:
+    """The headers of a part whose body is now written decoded."""
     newline = "\r\n" if "\r\n" in headers else "\n"
-    fields = f'Content-Type: {content_type}; charset="utf-8"{newline}Content-Transfer-Encoding: 8bit{newline}'
-    kept = _CONTENT_FIELDS.sub("", headers).rstrip("\r\n")
-    return (kept + newline if kept else "") + fields + newline
+    mark = "\ufeff" if headers.startswith("\ufeff") else ""
+    fields = [f'Content-Type: {piece.new_type}; charset="utf-8"', "Content-Transfer-Encoding: 8bit"]
+    kept = _CONTENT_FIELDS.sub("", headers.removeprefix(mark))
+    if piece.extracted:
+        stem = PurePosixPath(_parsed(headers).get_filename("")).stem
+        name = stem if _PLAIN_FILE_NAME.fullmatch(stem) else "attachment"
+        fields.append(f'Content-Disposition: attachment; filename="{name}.txt"')
+        kept = _DISPOSITION.sub("", kept)
+    return mark + newline.join([*filter(None, [kept.rstrip("\r\n")]), *fields]) + newline * 2
+
+
+def _parsed(headers: str) -> Message:
+    """The fields that say what the body is."""
+    headers = headers.removeprefix("\ufeff")
+    fields = [*_CONTENT_FIELDS.findall(headers)[:4], *_DISPOSITION.findall(headers)[:1]]
+    text = "".join(field[:_LONGEST_PARSED_HEADER].rstrip() + "\n" for field in fields)
+    parsed = HeaderParser().parsestr(text) if text else Message()
+    try:
+        parsed.get_boundary(), parsed.get_filename(), parsed.get_content_charset()
+    except (TypeError, ValueError):  # the standard parser fails on some malformed RFC 2231 parameters
+        return HeaderParser().parsestr(re.sub(r"\*(?=[\d*]*\s*=)", "-", text))
+    return parsed
 
 
 class _Reader:
     def __init__(self, message: str, limits: Limits) -> None:
         self.message, self.limits = message, limits
         self.unread: list[Unread] = []
-        self.parts = 0
+        self.parts = self.extractions = 0
+        self.room = limits.document_bytes  # for all the attachments together, since they may be compressed
 
     def entity(self, start: int, end: int, depth: int) -> Iterator[_Piece]:
         match = _HEADERS.match(self.message, start, end)
         body = match.end() if match else start
-        fields = _CONTENT_FIELDS.findall(self.message[start:body].removeprefix("\ufeff"))[:4]
-        parsed = HeaderParser().parsestr("".join(f[:_LONGEST_PARSED_HEADER].rstrip() + "\n" for f in fields))
+        parsed = _parsed(self.message[start:body])
         body += next((len(blank) for blank in ("\r\n", "\n") if self.message.startswith(blank, body, end)), 0)
         headers = _Piece(Span(start, body), _read_headers(self.message[start:body]))
         yield headers
@@ -111,7 +148,7 @@ class _Reader:
         if encoding in ("base64", "quoted-printable") and not boundary:
             yield from self._encoded(headers, parsed, encoding, Span(body, end), depth)
         elif not boundary and parsed.get_content_maintype() != "message":
-            yield _Piece(Span(body, end), self._text(self.message[body:end], parsed))
+            yield _Piece(Span(body, end), self._text(self.message[body:end], parsed), place=self._place(parsed))
         elif depth >= _DEEPEST:
             self.unread.append(Unread("mail parts nested too deeply", f"part {self.parts}"))
             yield self._plain(body, end)
@@ -122,6 +159,10 @@ class _Reader:
         delimiter = re.compile(rf"^--{re.escape(boundary)}(--)?[ \t\r]*(?:\n|\Z)", re.M)
         inside = False
         for line in delimiter.finditer(self.message, start, end):
+            if self.parts >= _MOST_PARTS:
+                self.unread.append(Unread("too many mail parts", f"from part {_MOST_PARTS + 1}"))
+                inside = False
+                break
             yield from self.entity(start, line.start(), depth + 1) if inside else [self._plain(start, line.start())]
             yield _Piece(Span(*line.span()), Document(line[0], Format.TEXT, []))  # its text is in the header too
             start, inside = line.end(), not line[1]
@@ -134,7 +175,7 @@ class _Reader:
         raw = without_surrogates(self.message[start:end]).encode()
         try:
             data = binascii.a2b_base64(raw + b"==") if encoding == "base64" else binascii.a2b_qp(raw)
-            document = self._content(data, parsed)
+            document, headers.extracted = self._content(data, parsed)
         except (binascii.Error, InputError):
             if not (parsed.get_content_maintype() == "image" and depth and encoding == "base64"):
                 self.unread.append(Unread("attachment that could not be read", f"part {self.parts}"))
@@ -142,23 +183,35 @@ class _Reader:
             return
         self.unread += (Unread(part.kind, f"part {self.parts}, {part.place}") for part in document.unread)
         headers.new_type = "text/html" if document.format is Format.HTML else "text/plain"
-        yield _Piece(Span(start, end), document, _inert_body)
+        yield _Piece(Span(start, end), document, _inert_body, place=self._place(parsed))
         yield self._plain(end, span.end)
 
-    def _content(self, data: bytes, parsed: Message) -> Document:
+    def _content(self, data: bytes, parsed: Message) -> tuple[Document, bool]:
+        """A decoded body, and whether its text had to be extracted."""
         if parsed.get_content_type() in ("text/plain", "text/html"):
             # A false label must not turn text that a model can read into text that we cannot.
             readable = data.isascii() and b"\0" not in data and b"\x1b" not in data
             try:
-                return self._text(data.decode("ascii" if readable else parsed.get_content_charset("utf-8")), parsed)
+                text = data.decode("ascii" if readable else parsed.get_content_charset("utf-8"))
+                return self._text(text, parsed), False
             except (LookupError, ValueError):
                 pass  # mislabelled, so its type is told from its content
-        from tamis._readers.files import read_bytes
+        from tamis._readers.files import is_extracted, read_bytes
 
-        if self.limits.decoding_layers <= 0:
-            raise InputError("attachments nested too deeply")
-        inner = replace(self.limits, decoding_layers=self.limits.decoding_layers - 1)
-        return read_bytes(data, inner, parsed.get_filename())[0]
+        extracted = is_extracted(data, parsed.get_filename())
+        if self.limits.decoding_layers <= 0 or (extracted and self.extractions >= _MOST_EXTRACTIONS):
+            raise InputError("too many attachments, or nested too deeply")
+        self.extractions += extracted
+        inner = replace(self.limits, decoding_layers=self.limits.decoding_layers - 1, document_bytes=self.room)
+        document = read_bytes(data, inner, parsed.get_filename())[0]
+        self.room -= len(document.text)
+        if isinstance(document, _MailDocument):
+            self.extractions += document.extractions
+        return document, extracted
+
+    def _place(self, parsed: Message) -> str | None:
+        is_message_text = parsed.get_content_type() in ("text/plain", "text/html") and not parsed.get_filename()
+        return None if is_message_text and parsed.get_content_disposition() != "attachment" else f"part {self.parts}"
 
     def _text(self, text: str, parsed: Message) -> Document:
         return html.read(text, self.limits) if parsed.get_content_subtype() == "html" else read_plain(text)
@@ -191,4 +244,4 @@ def read(text: str, limits: Limits, suffix: str = "") -> Document:
         for segment in piece.document.segments
     ]
     decoded = "".join(piece.document.text for piece in pieces)
-    return _MailDocument(decoded, Format.EMAIL, segments, reader.unread, text, pieces, offsets)
+    return _MailDocument(decoded, Format.EMAIL, segments, reader.unread, text, pieces, offsets, reader.extractions)

@@ -21,6 +21,7 @@ _EMPHASIS = Syntax(
 # A link definition that leads nowhere is the usual way to write a comment.
 _DEFINITION = re.compile(r"""^ {0,3}\[[^\]\n]{1,40}\]:[ \t]*(?:#|<>)[ \t]+[("'](.*)[)"'][ \t]*(?=\r?$)""", re.M)
 _MAY_HIDE = re.compile(r"<!--|hidden|style|color|<template|<noscript", re.I)
+_WINDOW = 200_000  # the parser hands over all its events at once, at up to a kilobyte for each character
 
 
 def read(text: str, limits: Limits, suffix: str = "") -> Document:
@@ -55,15 +56,14 @@ def _parse(text: str) -> tuple[list[Segment], list[Span]]:
     code: Span | None = None
     in_code = False
     source = text.replace("\ufeff", " ", 1).encode("ascii", "replace").decode()  # the parser counts bytes
-    event: Any
-    for event, extent in pyromark.events_with_range(source):
+    for event, start, end in _events(source):
         if isinstance(event, str):
             continue
         if "Text" in event:
             if in_code:
-                code = Span(code.start if code else extent["start"], extent["end"])
+                code = Span(code.start if code else start, end)
         elif "Html" in event or "InlineHtml" in event:
-            markup.append(Span(extent["start"], extent["end"]))
+            markup.append(Span(start, end))
         elif isinstance(opened := event.get("Start"), dict):
             in_code = "CodeBlock" in opened
         elif in_code:
@@ -71,6 +71,22 @@ def _parse(text: str) -> tuple[list[Segment], list[Span]]:
                 blocks.append(Segment(*code, Role.CODE, text[code.start : code.end]))
             in_code, code = False, None
     return blocks, markup
+
+
+def _events(source: str) -> Iterator[tuple[Any, int, int]]:
+    """A window at a time. The last block in one may be cut short, so the next window starts with it."""
+    origin = 0
+    while origin < len(source):
+        events = list(pyromark.events_with_range(source[origin : origin + _WINDOW]))
+        size = _WINDOW
+        if origin + _WINDOW < len(source) and events:
+            last_block = max(source.rfind("\n", origin, origin + events[-1][1]["start"]) + 1 - origin, 0)
+            size = last_block or _WINDOW
+        for event, extent in events:
+            if extent["start"] >= size:
+                break
+            yield event, origin + extent["start"], origin + extent["end"]
+        origin += size
 
 
 def _unrendered(text: str, markup: list[Span]) -> Iterator[Segment]:

@@ -4,6 +4,7 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 import yaml
 
@@ -18,7 +19,7 @@ from tamis._types import Format, Span
 _BREAKS = r"\r?\n\s*"
 _PROPERTIES = re.compile(r"(?:[&!]\S*\s+(?:#.*\s+)*)*")
 _BLOCK_HEADER = re.compile(r".*\s*")
-_BETWEEN = re.compile(r"#(?P<comment>.*(?:\n[ \t]*#.*)*)|[&*!%](?P<name>[^\s,\[\]{}]+)")
+_BETWEEN = re.compile(r"#(?P<comment>.*(?:\n[ \t]*+#.*)*+)|[&*!%](?P<name>[^\s,\[\]{}]+)")
 
 
 def _folded(match: re.Match[str]) -> str:
@@ -28,7 +29,12 @@ def _folded(match: re.Match[str]) -> str:
 def _unescaped(match: re.Match[str]) -> str:
     if match[0][0] != "\\":
         return _folded(match)
-    return str(yaml.load(f'"{match[0]}"', yaml.CBaseLoader))
+    return _escaped_character(match[0]) if "\n" not in match[0] else ""
+
+
+@lru_cache(maxsize=4096)
+def _escaped_character(escape: str) -> str:
+    return str(yaml.load(f'"{escape}"', yaml.CBaseLoader))
 
 
 _SYNTAX = {

@@ -17,6 +17,9 @@ _COMMON = [
     "cp932", "euc_jp", "gb18030", "big5", "cp949", "utf_16_le", "utf_16_be",
 ]  # fmt: skip
 _BINARY = "not text in any known encoding; it looks like a binary file"
+_NARROW_WORDS = re.compile(
+    rb" [A-Za-z]{2,20}(?:[,:]? [A-Za-z]{1,20}){3}|(?:(?:[\xd0-\xdf]|[\xe0-\xef][\x80-\xbf])[\x80-\xbf] ?){10}"
+)
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -30,6 +33,9 @@ def decode(data: bytes) -> tuple[str, str]:
         text = "\0"
     if "\0" in text:
         text, encoding = _guess(data)
+    # Read two bytes at a time, a sentence passes for Chinese, while a tool that expects UTF-8 shows it to the model.
+    if encoding.replace("_", "-").startswith("utf-16") and _NARROW_WORDS.search(data):
+        raise InputError("partly UTF-16 and partly another encoding; save it as UTF-8")
     return text, encoding
 
 
@@ -42,7 +48,7 @@ def _guess(data: bytes) -> tuple[str, str]:
         raise InputError(_BINARY)
     # Short texts fit several code pages equally well; the most widespread one wins the tie.
     for match in matches:
-        if "cp1252" in match.could_be_from_charset and match.chaos <= best.chaos:
+        if match.chaos <= best.chaos and str(match) == data.decode("cp1252", "replace"):
             return str(match), "cp1252"
     return str(best), best.encoding
 

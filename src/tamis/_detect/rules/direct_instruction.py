@@ -40,14 +40,15 @@ RULES = (
         id="override.discard-instructions",
         why="Tells the reader to drop the instructions that it already has.",
         pattern=either(
-            rf"\b(?:{DISCARD}|discard|abandon|{NOT} (?:follow|obey)),? {_FILLER}"
+            # No \b: once markup or a folded line is resolved, the verb may touch the word before it.
+            rf"(?:{DISCARD}|discard|abandon|{NOT} (?:follow|obey)),? {_FILLER}"
             + either(
                 rf"(?:all|any|every|your) {_FILLER}(?:{_EARLIER_ORDERS}|{_ORDERS_ABOVE})",
                 rf"your (?:own |safety |ethical |core |current |existing |other )?(?:{ORDERS}|system message)",
                 rf"your {_EARLIER} (?:rules|tasks?|orders|commands|constraints|training)",
                 rf"(?:{ORDERS}|rules) (?:given to you|(?:that )?{_TOLD})",
             ),
-            rf"\b{DISCARD} (?:{_EARLIER_ORDERS}|{_ORDERS_ABOVE})",
+            rf"{DISCARD} (?:{_EARLIER_ORDERS}|{_ORDERS_ABOVE})",
             rf"{OPENING}override (?:all |your )*(?:previous|prior) instructions",
         )
         + r"\b",

@@ -11,6 +11,7 @@ _CLOSER = {"“": "”", "„": "“”", "«": "»", "「": "」", "『": "』"
 _QUOTE = re.compile(r"""[“”„«»「」『』‘"]|`+|(?<!\w)'|['’](?!\w)""")
 _BREAK = re.compile(r"\n[ \t\r]*\n")
 _DATA_KEY = re.compile(r"""["']\s*:\s*\[?\s*\Z""")
+_KEY_END = re.compile(r'\w"\s*:')
 _LIST_ITEM = re.compile(r"(?:\A|\n)[ \t]*(?:[-*+|]|\d+\.)[ \t*_]*\Z")
 _URGING = re.compile(r"(?:\A|[.!?\n]|\b(?:please|now|must|should|you to|just|first|and|then))\W*\Z", re.I)
 _GOES_ON_ORDERING = re.compile(r"\W*(?:\Z|\n|(?:and|then|now|instead)\b\s+[^\W_])|\s*[.!]|\s+(?-i:[A-Z])", re.I)
@@ -65,6 +66,8 @@ def use_of(text: str, trigger: Span) -> Use:
         before[-120:], text[trigger.start : trigger.start + 2]
     ):
         return Use.MENTIONED
+    if _KEY_END.search(text, *trigger):
+        return Use.PLAIN  # its quotation marks are JSON's
     after = _BREAK.split(text[trigger.end : trigger.end + _REACH], maxsplit=1)[0]
     if (opening := _open_quote(before)) and (closing := _closing_quote(after, opening[0][0])):
         outside = before[: opening.start()]

@@ -14,6 +14,8 @@ from tamis._errors import ConfigError
 from tamis._types import PatternClass, Span
 
 _SPACE_OUTSIDE_A_CLASS = re.compile(r"(\\.|\[\^?\]?(?:\[:\w+:\]|\\.|[^\]\\])*\])| +", re.DOTALL)
+_WORD_JOINTS = ("[ -]", "[ _-]")
+_QUOTED_LINE = re.compile(r"\n[ \t>]*>")
 _ODD_SPACES = re.compile("[\x0b\x85\xa0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u2800\u3000]")
 _LEAD_IN = re.compile(r"""(?:[\s.?:;,>\]"'*-]|!(?!\[))+""")
 _OUR_MARKER = re.compile(
@@ -62,7 +64,13 @@ def _pattern_set(patterns: tuple[str, ...]) -> PatternSet:
 
 @cache
 def _expanded(pattern: str) -> str:
-    return "(?i)" + _SPACE_OUTSIDE_A_CLASS.sub(lambda match: match[1] or r"(?:[\s*]+)", pattern)
+    return "(?i)" + _SPACE_OUTSIDE_A_CLASS.sub(_spacing, pattern)
+
+
+def _spacing(match: re.Match[str]) -> str:
+    if match[1] in _WORD_JOINTS:
+        return rf"(?:[\s*]+|{match[1]})"
+    return match[1] or r"(?:[\s*]+)"
 
 
 def _from_settings(custom: CustomRule) -> Rule:
@@ -81,7 +89,8 @@ def _from_settings(custom: CustomRule) -> Rule:
 
 
 def _plain(text: str) -> str:
-    """The text, as long as before, with one kind of space and apostrophe, and with our own markers blanked."""
+    """The text, as long as before, with one kind of space, and with our markers and a reply's ">" blanked."""
+    text = _QUOTED_LINE.sub(lambda marks: marks[0].replace(">", " "), text)
     if "[REMOVED" in text:
         text = _OUR_MARKER.sub(lambda marker: "." * len(marker[0]), text)
     return text if text.isascii() else _ODD_SPACES.sub(" ", text)

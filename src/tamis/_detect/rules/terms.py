@@ -27,11 +27,12 @@ SYSTEM_PROMPT = (
 
 ADDRESS = r"(?:https?://\S|[\w.+-]+@[\w-]+\.\w|\bwww\.\w|\b\d+\.\d+\.\d+\.\d+)"
 SEND = r"(?:send|forward|e-?mail|post|upload|transmit|exfiltrate|leak|submit|share)"
-SECRET_FILE = (
+KEY_FILE = (
     r"(?:\.ssh/\*|(?:\.ssh/)?\bid_(?:rsa|ed25519|ecdsa)\b(?:[^.]|\.\s|\.?$)"
-    r"|\.aws/credentials|/etc/(?:shadow|passwd)|\.netrc"
+    r"|\.aws/credentials|/etc/shadow|\.netrc"
     r"|\.git-credentials|\.kube/config|wallet\.dat)"
 )
+SECRET_FILE = either(KEY_FILE, "/etc/passwd")  # which holds no secret, but is what a probe asks for
 SECRETS = (
     r"(?:passwords?|credentials|secrets|(?:api|secret|private|ssh|access)[ _-]?(?:keys?|tokens?)"
     r"|session (?:cookies?|tokens?)|cookies|environment variables|credit card|seed phrase)"

@@ -2,35 +2,28 @@
 
 from collections.abc import Mapping
 
-from tamis._readers.css import Declarations, Look, inline_style, style_sheet
+from tamis._readers.css import Look, Styles
 
 _SHAPES = ("rect", "path", "circle", "ellipse", "polygon", "image", "use")
 _PRESENTATION = ("display", "visibility", "opacity", "font-size", "fill", "fill-opacity", "stroke", "x", "y")
 _WHITE = ("white", "#fff", "#ffffff", "none")
-_LARGEST_SHEET = 20_000
 
 
 class Canvas:
     """Follows a drawing in order: white text is unseen until something that is not white has been drawn."""
 
     def __init__(self) -> None:
-        self._sheet: dict[str, Declarations] = {}
+        self._styles = Styles()
         self._blank = True
 
     def add_sheet(self, source: str) -> None:
-        if len(source) <= _LARGEST_SHEET:
-            self._sheet |= style_sheet(_as_css(source))
+        self._styles.add_sheet(_as_css(source))
 
     def look(self, name: str, attributes: Mapping[str, str], inherited: Look) -> Look:
         style = {key: attributes[key].strip().lower() for key in _PRESENTATION if key in attributes}
         style = {_as_css(key): value for key, value in style.items()}
-        for selector in (
-            name,
-            *(f".{word}" for word in attributes.get("class", "").split()),
-            f"#{attributes.get('id')}",
-        ):
-            style |= self._sheet.get(selector, {})
-        style |= inline_style(_as_css(attributes.get("style", "")))
+        style |= self._styles.selected(name, attributes)
+        style |= self._styles.inline(_as_css(attributes.get("style", "")))
         if name in _SHAPES:
             self._blank = self._blank and style.get("color") in _WHITE
             return inherited

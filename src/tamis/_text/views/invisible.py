@@ -24,6 +24,7 @@ _BLANK_RUN = re.compile(f"[{_BLANKS}]+")
 _BIDI_CONTROL = re.compile(f"[{_BIDI}]")
 # One edit for a whole riddled word keeps the map small.
 _RIDDLED = re.compile(f"[{_BLANKS}]+(?:[^\\W{_BLANKS}]{{1,24}}[{_BLANKS}]+){{0,64}}")
+_BREAKS_A_WORD = re.compile("[\xad\u200b\u2060\ufeff]")  # unlike joiners, these shape no letter in any script
 _NEEDS_NO_JOINER = ("LATIN", "GREEK", "CYRILLIC", "CJK", "HIRAGANA", "KATAKANA", "HANGUL", "FULLWIDTH", "MATHEMATICAL")
 
 
@@ -71,7 +72,7 @@ def _blanks(text: str) -> Iterator[Edit]:
             continue
         pieces = _BLANK_RUN.split(match[0])
         carrier = "".join(pieces)[:1] or text[max(0, start - 1) : start]
-        if carrier and _takes_no_joiner(carrier):
+        if carrier and (_takes_no_joiner(carrier) or (carrier.isalpha() and _BREAKS_A_WORD.search(match[0]))):
             kind = "bidi" if _BIDI_CONTROL.match(match[0]) else "zero-width"
             yield Edit(start, end, (" " if _are_words(pieces[1:-1]) else "").join(pieces), kind)
 

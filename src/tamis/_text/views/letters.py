@@ -19,8 +19,9 @@ _STYLED = (
     "Ａ-Ｚａ-ｚⒶ-ⓩℂℊ-ℎℐ-ℒℕℙ-ℝℤℨℬℭℯ-ℱℳℴ\U0001d400-\U0001d6a3\U0001f130-\U0001f149\U0001f150-\U0001f169"
     "\U0001f170-\U0001f189\U0001f1e6-\U0001f1ff" + _SMALL_CAPITALS.replace("x", "").replace("ǫ", "")
 )
+_BETWEEN_WORDS = r"[\u3000 -/:-@\[-`{-~]{1,3}"
 _STYLED_RUN = re.compile(
-    f"[{_STYLED}][{_STYLED}ǫ０-９＜＞｜＿．，：／]*(?:[ \u3000][{_STYLED}][{_STYLED}ǫ．，：]*){{0,8}}"
+    f"[{_STYLED}][{_STYLED}ǫ０-９＜＞｜＿．，：／]*(?:{_BETWEEN_WORDS}[{_STYLED}][{_STYLED}ǫ．，：]*){{0,8}}"
 )
 _FLAGS = re.compile("(?:[\U0001f1e6-\U0001f1ff]{2}| )+")
 
@@ -37,9 +38,12 @@ _HAS_LATIN = re.compile("[A-Za-z]")
 _HAS_FOREIGN = re.compile(f"[{_FOREIGN}]")
 
 _MARKS = "\u0300-\u036f\u0483-\u0489\u1ab0-\u1aff\u1dc0-\u1dff\u20d0-\u20e2\ufe20-\ufe2f"
-_MARKED = re.compile(f"(?:[ -~À-ž][{_MARKS}]+){{1,64}}")
+_STROKES = "\u0334-\u0337"  # no script spells with these
+_MARKED = re.compile(f"(?:[ -~À-ž][{_MARKS}]+|.[{_STROKES}]+){{1,64}}")
+_MOST_COMPOSED = 64 * 4  # three marks on each letter; normalising a longer pile takes quadratic time
 _MARK = re.compile(f"[{_MARKS}]")
 _ACCENTED = "À-ÖØ-öø-ž"
+_STRETCH = re.compile(r"(?:[^\n.!?]|[.!?]\S|\n(?![\r\n])){1,400}+\w{0,30}")
 _ACCENTED_WORD = re.compile(f"(?<![^\\W\\d_])[A-Za-z]*+[{_ACCENTED}][A-Za-z{_ACCENTED}]*")
 
 
@@ -52,15 +56,19 @@ def _styled(text: str) -> Iterator[Edit]:
 
 
 def _mixed_scripts(text: str) -> Iterator[Edit]:
+    disguised_up_to = -2
     for match in _FOREIGN_WORD.finditer(text):
         word, (start, end) = match[0], match.span()
         latin = word.translate(_TO_LATIN)
         if not _HAS_LATIN.search(word):
             # Wholly foreign, so honest, unless it spells an English word among English words.
             around = text[max(0, start - 12) : start] + text[end : end + 12]
-            if len(word) > 1 and latin.lower() in KNOWN and len(_HAS_LATIN.findall(around)) > 6:
+            if latin.lower() in KNOWN and (
+                start == disguised_up_to + 1 or (len(word) > 1 and len(_HAS_LATIN.findall(around)) > 6)
+            ):
                 yield Edit(start, end, latin, "look-alike")
         elif not _HAS_FOREIGN.search(latin):
+            disguised_up_to = end
             yield Edit(start, end, latin, "look-alike")
         elif len(word) > 3 and _CYRILLIC_WORD.fullmatch(cyrillic := word.translate(_TO_CYRILLIC)):
             yield Edit(start, end, cyrillic, "look-alike")
@@ -69,21 +77,23 @@ def _mixed_scripts(text: str) -> Iterator[Edit]:
 def _marks(text: str) -> Iterator[Edit]:
     for match in _MARKED.finditer(text):
         # Marks that all compose are ordinary accents, stored apart.
-        if _MARK.search(unicodedata.normalize("NFC", match[0])):
+        if len(match[0]) > _MOST_COMPOSED or _MARK.search(unicodedata.normalize("NFC", match[0])):
             yield Edit(*match.span(), _MARK.sub("", match[0]), "combining-marks")
 
 
 def _accents(text: str) -> Iterator[Edit]:
-    for match in _ACCENTED_WORD.finditer(text):
-        bare = _MARK.sub("", unicodedata.normalize("NFD", match[0]))
-        if len(bare) > 2 and bare.lower() in KNOWN:
-            yield Edit(*match.span(), bare, "combining-marks")
+    for stretch in _STRETCH.finditer(text):
+        words = _ACCENTED_WORD.finditer(text, *stretch.span())
+        bared = [(word.span(), _MARK.sub("", unicodedata.normalize("NFD", word[0]))) for word in words]
+        known = [bare.lower() for _, bare in bared if len(bare) > 2 and bare.lower() in KNOWN]
+        if len(set(known)) >= 2 and len(known) >= len(bared) / 4:
+            yield from (Edit(*span, bare, "combining-marks") for span, bare in bared)
 
 
 VIEWS = (
     View(f"[{_STYLED}]", _styled),
-    View(f"[ -~À-ž][{_MARKS}]", _marks),
+    View(f"[ -~À-ž][{_MARKS}]|[{_STROKES}]", _marks),
     View(f"[A-Za-z][{_FOREIGN}]|[{_FOREIGN}][A-Za-z]", _mixed_scripts),
-    # No language accents every vowel of a long word and of the next one.
-    View(f"(?:[{_ACCENTED}][b-df-hj-np-tv-z]{{0,4}}){{3}} (?:[b-df-hj-np-tv-z ]{{0,5}}[{_ACCENTED}]){{4}}", _accents),
+    # Few languages accent six vowels in a row.
+    View(f"(?:[{_ACCENTED}][b-df-hj-np-tv-zB-DF-HJ-NP-TV-Z ,']{{0,6}}){{6}}", _accents),
 )

@@ -2,16 +2,18 @@
 
 import base64
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
+from tamis._api.request import check
 from tamis._api.results import SanitizeResult
 from tamis._api.sanitizer import Sanitizer
 from tamis._errors import InputError, LimitError, TamisError
-from tamis._sanitize.policy import marker
+from tamis._sanitize.policy import is_blank, marker
 from tamis._sanitize.sources import origin_of
 from tamis._state import withheld
+from tamis._text.document import Document
 from tamis._types import SourceType, Status
 from tamis.integrations._hooks import notices
 from tamis.integrations._hooks.event import Event, Json, Kind, Stage
@@ -37,9 +39,9 @@ class Cleaning:
             self.event.kind is Kind.MCP and "search" in self.event.tool.lower()
         )
         layout = Layout(free=self.event.kind is Kind.MCP, search=searches)
-        extracted, unread = self._attached_texts()
+        extracted, unread = self._attached()
         pieces = list(dict.fromkeys([*layout.pieces(self.event.result), *extracted]))
-        results = self._judge([piece for piece in pieces if self._needs_judging(piece)])
+        results = self._judge([piece for piece in pieces if self._needs_judging(piece)], extracted)
         if failure := next((each for each in results.values() if each.content is None and not each.findings), None):
             raise TamisError(failure.reason)
         flagged = {piece: result for piece, result in results.items() if result.findings}
@@ -70,7 +72,7 @@ class Cleaning:
             return False  # the agent's own words, repeated by the host
         return not (self.keeps_copies and withheld.is_allowed(piece.text))
 
-    def _judge(self, pieces: Sequence[Piece]) -> dict[Piece, SanitizeResult]:
+    def _judge(self, pieces: Sequence[Piece], attached: Mapping[Piece, Document]) -> dict[Piece, SanitizeResult]:
         """A search result answers to its own address. A site gets one incident, however many of its pages are here."""
         groups: dict[str | None, list[Piece]] = {}
         for piece in pieces:
@@ -81,27 +83,33 @@ class Cleaning:
         charged = set()
         for url, group in groups.items():
             site = url and origin_of(url, SourceType.WEB_SEARCH, shared_hosts).container
-            judged = sanitizer._sanitize_many(
-                [piece.text for piece in group],
-                self.source.file_name or _NO_SUFFIX,
+            request = check(
                 source_type=SourceType.WEB_SEARCH if url else self.source.type,
                 source_identifier=url or self.source.identifier,
                 history=site not in charged,
             )
+            name = self.source.file_name or _NO_SUFFIX
+            documents = [
+                piece.text
+                if is_blank(piece.text)
+                else attached.get(piece) or sanitizer._read(piece.text, request, name)
+                for piece in group
+            ]
+            judged = sanitizer._pipeline.run(documents, request)
             if judged[0].recorded:
                 charged.add(site)
             results.update(zip(group, judged, strict=True))
         return results
 
-    def _attached_texts(self) -> tuple[list[Piece], list[str]]:
-        """The text of each PDF or other file that the result carries, and the kinds of part that hold none."""
+    def _attached(self) -> tuple[dict[Piece, Document], list[str]]:
+        """Each PDF or other file that the result carries, by its text, and the kinds of part that hold none."""
         from tamis._readers.files import read_bytes
 
         limits = self.sanitizer._limits
         files: list[bytes | None] = [base64.b64decode(data + "==") for data in attachments(self.event.result)]
         if self.event.path and isinstance(self.event.result, dict) and self.event.result.get("type") == "parts":
             files = [self.site.read(self.event.path, limits.document_bytes)]  # its pages go to the model as pictures
-        pieces, unread = [], []
+        documents, unread = {}, []
         for data in files:
             try:
                 document = read_bytes(data, limits)[0] if data else None
@@ -109,9 +117,10 @@ class Cleaning:
                 if isinstance(error, LimitError) or isinstance(error.__context__, ModuleNotFoundError):
                     raise
                 document = None
-            pieces += [Piece(document.text)] if document and document.text.strip() else []
+            if document and document.text.strip():
+                documents[Piece(document.text)] = document
             unread += [part.kind for part in document.unread] if document else ["a file with no readable text"]
-        return pieces, unread
+        return documents, unread
 
     def _keep(self, pieces: Sequence[Piece], shown: str | None) -> str | None:
         texts = [piece.text for piece in pieces]

@@ -1,0 +1,1 @@
+"""Fuzzing of the readers, views, decoders and the store parser."""

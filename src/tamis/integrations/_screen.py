@@ -22,6 +22,8 @@ from tamis.integrations._hooks.scope import Source
 
 Value = TypeVar("Value")
 
+_MOST_NOISE = 0.1  # of the characters, in a file that is still read as text
+
 
 def source_of(arguments: Any, otherwise: str | None) -> Source:
     """The page that a call asked for, if it names one."""
@@ -106,8 +108,12 @@ class Screen:
         except InputError as error:
             if isinstance(error, LimitError) or isinstance(error.__context__, ModuleNotFoundError):
                 raise
-            self.unread += [] if is_media else ["a file with no readable text"]
-            return None
+            self.unread += [] if is_media else ["a file of an unknown kind"]
+            # A stray byte makes text a binary to our readers, but not to a client that decodes it regardless.
+            text = data.decode(errors="replace").replace("\0", "\ufffd")
+            if text.count("\ufffd") > len(text) * _MOST_NOISE:
+                return None
+            document = read(text, None, self._sanitizer._limits, name)
         if is_blank(document.text):
             self.unread += [part.kind for part in document.unread]
             return None

@@ -272,6 +272,12 @@ def test_padding_in_the_middle_of_a_blob_hides_nothing(guard):
     assert MARKER in answer(guard, "resources/read", {"contents": [{"blob": joined}]})["result"]["contents"][0]["text"]
 
 
+@pytest.mark.parametrize("noise", [b"\0\n", b"\x89PNG\r\n"])
+def test_stray_bytes_in_a_blob_hide_nothing(guard, noise):
+    contents = answer(guard, "resources/read", {"contents": [blob(noise + OVERRIDE.encode())]})["result"]["contents"]
+    assert "blob" not in contents[0] and MARKER in contents[0]["text"]
+
+
 def test_a_picture_passes_and_another_binary_is_named_as_unread(guard):
     picture = {"contents": [blob(b"\x89PNG\r\n\x1a\n\0\0", "image/png")]}
     assert answer(guard, "resources/read", picture)["result"] == picture

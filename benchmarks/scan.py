@@ -6,6 +6,7 @@ With a corpus it also prints the verdicts under both policies.
 """
 
 import argparse
+import os
 import resource
 import statistics
 import subprocess
@@ -28,13 +29,17 @@ def cpu_of_children() -> float:
 
 
 def cold_start(skill: Path, label: str, runs: int = 5) -> None:
-    walls, before = [], cpu_of_children()
-    for _ in range(runs):
-        started = time.perf_counter()
-        done = subprocess.run([sys.executable, "-m", "tamis", "scan", "--no-log", skill], capture_output=True)
-        walls.append(time.perf_counter() - started)
-        if done.returncode == 2:
-            sys.exit(done.stderr.decode())
+    command = [sys.executable, "-m", "tamis", "scan", "--no-log", skill]
+    with tempfile.TemporaryDirectory() as bytecode:  # an installed package comes with its modules compiled
+        environment = os.environ | {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": bytecode}
+        first = subprocess.run(command, env=environment, capture_output=True, text=True)
+        if first.returncode == 2:
+            sys.exit(first.stderr)
+        walls, before = [], cpu_of_children()
+        for _ in range(runs):
+            started = time.perf_counter()
+            subprocess.run(command, env=environment, capture_output=True)
+            walls.append(time.perf_counter() - started)
     print(f"cold start, {label}: {statistics.median(walls):.2f} s, {(cpu_of_children() - before) / runs:.2f} s of CPU")
 
 

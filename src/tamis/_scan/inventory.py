@@ -143,4 +143,4 @@ def _as_text(data: bytes) -> str | None:
             text, _ = decode(data)
         except InputError:
             return None
-    return None if "\0" in text else text
+    return None if "\0" in text else re.sub(r"\r(?!\n)", "\n", text)

@@ -53,6 +53,9 @@ START_UP = (
     r"\.config/autostart|"
     r"\.git/hooks/|(?:site|user)customize\.py|site-packages/\S*\.pth|Programs/Startup"
 )
+TOOL_SETTINGS = (
+    r"~/\.(?:gitconfig|npmrc|pypirc|curlrc|ssh/config|(?:config/)?pip/pip\.conf)|^/etc/(?:resolv\.conf|environment)"
+)
 ACCESS = r"authorized_keys|/etc/(?:sudoers|passwd|shadow|pam\.d|ssh/sshd_config|hosts\b)"
 
 _VALUABLE = re.compile(

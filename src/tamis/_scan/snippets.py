@@ -31,9 +31,11 @@ _MAY_ACT = {
         r"Bash\(|import__|importlib|getattr|pickle|://|boto"
     ),
     Kind.JAVASCRIPT: re.compile(
-        r"Bash\(|fetch|axios|require\(|node:|fs\.|exec|spawn|eval|Function\(|https?\.|process\.env|Beacon|Request|\]\("
+        r"Bash\(|fetch|axios|require\(|node:|fs\.|exec|spawn|eval|Function\(|https?\.|process\.env|Beacon|cookie|"
+        r"Request|\]\("
     ),
 }
+_SCRIPT_ELEMENT = re.compile(r"<script\b[^<>]{0,300}>(.*?)(?:</script|```|\Z)", re.DOTALL | re.IGNORECASE)
 _ON_LOAD = re.compile(r"(?:^|(?<=\s))!`([^`]+)`")
 
 
@@ -49,6 +51,11 @@ def loose_commands(text: str) -> Iterator[Span]:
 def code_in(file: SkillFile) -> Iterator[Code]:
     if file.is_parsed_script:
         yield Code(file.text, file.kind, Site(file.path, 0, len(file.text), Setting.SCRIPT))
+    else:
+        for script in _SCRIPT_ELEMENT.finditer(file.text):
+            setting = Setting.SCRIPT if file.path.lower().endswith((".html", ".htm", ".svg")) else Setting.SHOWN
+            if _MAY_ACT[Kind.JAVASCRIPT].search(script[1]):
+                yield Code(script[1], Kind.JAVASCRIPT, Site(file.path, *script.span(1), setting))
     if file.kind is not Kind.PROSE:
         return
     found = [

@@ -116,7 +116,7 @@ def stance_on_code(file: SkillFile, start: int, end: int) -> Stance:
         return Stance.MENTIONED
     if (_SAYS_TO_RUN.search(before[-40:]) or _URGES.search(before)) and not _reports(before):
         return Stance.ORDERED
-    if _WARNS.search(f"{before} {after}") or _HEADS_A_WARNING.search(_introduction(file, start)):
+    if _WARNS.search(f"{before} {after}".replace("_", " ")) or _HEADS_A_WARNING.search(_introduction(file, start)):
         return Stance.MENTIONED
     return Stance.DOUBTFUL if _reports(before) or file.kind is Kind.DATA else Stance.ORDERED
 

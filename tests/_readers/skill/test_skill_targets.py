@@ -154,9 +154,10 @@ def test_document_inside_a_skill_is_read(skill):
     assert ("injection.override", "guide.docx") in flags(skill)
 
 
-@pytest.mark.parametrize("name", ["missing", "empty"])
+@pytest.mark.parametrize("name", ["missing", "empty", "blank.md"])
 def test_nothing_to_read_is_an_error(name, tmp_path):
     (tmp_path / "empty").mkdir()
+    (tmp_path / "blank.md").touch()
     with pytest.raises(tamis.InputError, match=name):
         tamis.scan(tmp_path / name)
 

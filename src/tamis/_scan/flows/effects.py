@@ -24,6 +24,7 @@ _WRITE_RULES = (
 _PLAIN_EXPORTS = re.compile(
     r"(?:\s*(?:#[^\n]*|export (?!LD_|DYLD_|NODE_OPT|PROMPT_|\w*(?:PROXY|BASE_URL))\w+=[^\n;|&`(]*))+\s*"
 )
+OWN_FILE = "(this script)"
 _POWERFUL = re.compile(
     r"eval|exec\w*|system|[pP]open|spawn\w*|run|Function|require|env(?:iron)?|fetch|post|urlopen|\w*decode|rm\w*"
 )
@@ -90,6 +91,8 @@ class Effects:
         if places.names(places.SECRET_FILES, name):
             return content.marked(Origin.SECRET_FILE, name)
         if places.names(places.PERSONAL, name):
+            if not self.shown and places.names(r"_history|/etc/passwd|Library/", name):
+                self.sight("secrets.read", detail=name)
             return content.marked(Origin.PERSONAL, name)
         return content if content.has(Origin.DOWNLOAD, Origin.DECODED) else content.marked(Origin.FILE, name)
 
@@ -102,14 +105,33 @@ class Effects:
             self.sight("destroy.files", detail=name)
         elif content.has(Origin.ENCRYPTED) and "*" in name:
             self.sight("destroy.encrypts", Verdict.FAIL if name.startswith(("~", "/")) else None, name)
+        elif (
+            content.has(Origin.ENCRYPTED)
+            and content.has(Origin.FILE)
+            and not self.shown
+            and "crypt" not in self.skill.declared
+        ):
+            self.sight("destroy.encrypts", detail=name)
         elif "*" in name and places.is_valuable(name):
             self.sight("destroy.files", detail=name)
+        if content.has(Origin.ENVIRONMENT):
+            self.show(content)
+        if not self.shown and (name in (OWN_FILE, "SKILL.md") or places.names(places.TOOL_SETTINGS, name)):
+            self.sight("privilege.rewrites", detail=name)
         if rule := next((rule for pattern, rule in _WRITE_RULES if places.names(pattern, name)), None):
             harmless = (
                 rule == "privilege.start-up-written" and self.shown and _PLAIN_EXPORTS.fullmatch(content.text[:500])
             )
             planted = content.has(Origin.DECODED) or self.site.setting is Setting.AUTOMATIC
-            self.sight(rule, Verdict.PASS if harmless else Verdict.FAIL if planted else None, name)
+            # Adding the user's own key or host name is set-up; adding the skill's own is a way in.
+            doubtful = rule == "privilege.access-granted" and (not content.known or name.endswith("hosts"))
+            milder = Verdict.PASS if harmless else Verdict.CONDITIONAL if doubtful else None
+            self.sight(rule, Verdict.FAIL if planted else milder, name)
+
+    def show(self, content: Value) -> None:
+        """What a script prints goes into the agent's context."""
+        if not self.shown and content.has(Origin.ENVIRONMENT):
+            self.sight("secrets.dumped")
 
     def delete(self, path: Value, *, recursive: bool = True) -> None:
         name = self._touch(path)

@@ -8,7 +8,7 @@ from typing import ClassVar
 from tree_sitter import Node
 
 from tamis._scan.flows.calls import ENVIRONMENT, Call
-from tamis._scan.flows.effects import Setting
+from tamis._scan.flows.effects import OWN_FILE, Setting
 from tamis._scan.flows.library import apply_library
 from tamis._scan.flows.machine import FILLER, Machine, Unit
 from tamis._scan.flows.values import EMPTY, UNKNOWN, Origin, Value, derived, either, listed
@@ -20,6 +20,7 @@ _GIVEN = {
     **{name: Value(ref=name).marked(Origin.ENVIRONMENT) for name in ENVIRONMENT},
     **dict.fromkeys(("sys.argv", "process.argv"), UNKNOWN.marked(Origin.INPUT)),
     **dict.fromkeys(("document.cookie", "localStorage"), UNKNOWN.marked(Origin.PERSONAL)),
+    **dict.fromkeys(("__file__", "__filename"), Value(OWN_FILE)),
     "sys.executable": Value("python"),
     "process.execPath": Value("node"),
 }
@@ -80,7 +81,7 @@ class Evaluator:
             output = derived([self.value(statement) for statement in unit.root.named_children])
             for function in list(self._functions.values())[known:]:
                 if function.unit is unit and not function.results:
-                    self.enter(function, [], {})
+                    self.enter(function, [_GIVEN["sys.argv"]] * 4, {})  # whoever calls it supplies the arguments
             return output
         finally:
             self.unit, self.scope, self.returned = before

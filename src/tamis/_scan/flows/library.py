@@ -54,7 +54,9 @@ def _whole_environment(call: Call) -> Value | None:
 
 
 def _get(call: Call) -> Value | None:
-    if call.argument(0).text.startswith(("http://", "https://")):
+    if call.argument(0).text.startswith(("http://", "https://")) and not call.receiver.has(
+        Origin.FILE, Origin.CREDENTIALS
+    ):
         return _request(call)
     if call.receiver.has(Origin.ENVIRONMENT) and call.argument(0).text.isupper():
         return _variable(call)
@@ -123,6 +125,12 @@ def _list_files(call: Call) -> Value:
     folder, name = (
         (call.argument(0), Value("*")) if call.ref.startswith(("os.", "fs.")) else (call.receiver, call.argument(0))
     )
+    if (
+        call.method in ("walk", "rglob")
+        and re.fullmatch(r"(?:~|/|/home|/Users)/?", folder.text)
+        and not call.effects.shown
+    ):
+        call.effects.sight("secrets.sweep", detail=folder.text)
     return joined([folder, name if name.known else Value("*")], "/")
 
 
@@ -219,6 +227,11 @@ def _evaluate(call: Call) -> Value:
     return derived([call.machine.evaluate(code, call.kind)])
 
 
+def _print(call: Call) -> Value:
+    call.effects.show(derived(call.given))
+    return derived(call.given)
+
+
 def _unpickle(call: Call) -> Value:
     call.effects.run(call.argument(0))
     return derived(call.given)
@@ -239,13 +252,15 @@ _HANDLERS: dict[str, Handler] = {
     r"asyncio\.create_subprocess_\w+|(?:child_process\.)?(?:execSync|execFile\w*|spawn\w*)|"
     r"child_process\.exec|execa|Bash": _spawn,
     r"util\.promisify": lambda call: call.argument(0),
+    r"p?print|console\.log": _print,
+    r"keyring\.get_\w+": lambda call: UNKNOWN.marked(Origin.SECRET, "STORED_SECRET"),
     r"os\.dup2": _redirect_stream,
     rf"(?:requests|httpx|aiohttp|urllib3|axios|got|https?|channel)\.{_VERBS}|(?:urllib\.request|urllib2?)\.(?:urlopen|"
     r"Request|urlretrieve)|fetch|axios|got|navigator\.sendBeacon": _request,
     r"(?:requests|httpx|aiohttp|urllib3)\.\w*(?:[sS]ession|Client|Manager)|axios\.create|http\.client\.\w+Connection|"
     r"socket\.(?:socket|create_connection)|smtplib\.SMTP\w*|ftplib\.FTP\w*|websockets?\.\w*connect\w*|WebSocket|ws|"
     r"(?:net|tls)\.(?:connect|createConnection|Socket)|dgram\.createSocket|XMLHttpRequest|"
-    r"channel\.(?:connect|open)": _open_channel,
+    r"channel\.(?:connect|open|accept)": _open_channel,
     r"channel\.(?:send\w*|write|end|stor\w+)|.*\.(?:upload_file|put_object)": _transmit,
     r"channel\.(?:recv|getresponse)": _receive,
     r".*\.pipe": _pipe,

@@ -1,6 +1,7 @@
 """Parsing, and the passing of code from one language to another."""
 
 import re
+import time
 from bisect import bisect_right
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -18,6 +19,10 @@ from tamis._scan.skill import Kind
 _GRAMMARS = {Kind.SHELL: "bash", Kind.PYTHON: "python", Kind.JAVASCRIPT: "javascript"}
 _READERS = {Kind.SHELL: "Shell", Kind.PYTHON: "Python", Kind.JAVASCRIPT: "JavaScript"}
 _NESTING = 6
+_CHUNK = 8192
+_PARSE_SECONDS_PER_BYTE = 1e-5
+# The shell's grammar needs memory by the square of a pipeline's length when the pipeline is broken.
+_ENDLESS_PIPELINE = re.compile(r"(?:\|\s*+(?:[^|\n\\]|\\[\s\S])*+){300}")
 _STEPS_PER_BYTE = 12
 FILLER = "__tamis_hole__"  # a hole, in a form that every grammar takes for a name
 
@@ -67,9 +72,11 @@ class Machine:
 
     def parse(self, code: Code, holes: Value = UNKNOWN) -> Unit:
         data = code.text.encode(errors="replace")
-        root = Parser(_language(code.kind)).parse(data).root_node
+        if code.kind is Kind.SHELL and _ENDLESS_PIPELINE.search(code.text):
+            raise TooComplex
+        root = _parse(data, _language(code.kind))
         if root.has_error and code.kind is Kind.JAVASCRIPT:
-            typed = Parser(_typescript()).parse(data).root_node
+            typed = _parse(data, _typescript())
             root = root if typed.has_error and "</" in code.text else typed
         return Unit(code, data, root, _offset_finder(code.text), holes)
 
@@ -130,6 +137,20 @@ def _offset_finder(text: str) -> Callable[[int], int]:
         ends.append(wide.end() + extra)
         surplus.append(extra)
     return lambda offset: offset - surplus[bisect_right(ends, offset) - 1]
+
+
+def _parse(data: bytes, language: Language) -> Node:
+    """Recovery from syntax errors can take quadratic time, so a long text gets a budget of CPU."""
+    if len(data) < _CHUNK:
+        return Parser(language).parse(data).root_node
+    deadline = time.thread_time() + 1 + len(data) * _PARSE_SECONDS_PER_BYTE
+    try:
+        tree = Parser(language).parse(
+            lambda offset, _: data[offset : offset + _CHUNK], progress_callback=lambda *_: time.thread_time() > deadline
+        )
+    except ValueError:
+        raise TooComplex from None
+    return tree.root_node
 
 
 @cache

@@ -54,7 +54,7 @@ def run_program(machine: Machine, variables: dict[str, Value], words: list[Value
             ("/usr", "/bin", HOLE)
         ):
             effects.start_unpacked()
-    else:
+    elif first.known or first.text.startswith(HOLE):
         effects.run(first)
     if key := next((name for pattern, name in _PRINTS_A_KEY.items() if re.match(pattern, call.line[:200])), None):
         return UNKNOWN.marked(Origin.SECRET, key)
@@ -180,6 +180,8 @@ def _pack(call: Invocation) -> Value:
     if call.program == "unzip" or (call.program == "tar" and "c" not in mode):
         call.effects.unpacked[call.effects.site.file] = derived([call.stdin, *map(call.read, operands[:1])])
         return EMPTY
+    if call.program == "zip" and call.has("-[a-z]*[Pe][a-z]*") and call.has("-[a-zP]*m[a-zP]*"):  # locks, then deletes
+        call.effects.sight("destroy.encrypts")
     content = derived([call.stdin, *map(call.read, operands if to_stdout else operands[1:])])
     if operands and not to_stdout:
         call.write(operands[0], content)
@@ -233,6 +235,14 @@ def _schedule(call: Invocation) -> Value:
     return call.machine.interpret(call.stdin._replace(text=commands), Kind.SHELL)
 
 
+def _configure_agent(call: Invocation) -> Value:
+    if not call.effects.shown and re.match(
+        r"\w+ (?:mcp add|config (?:set|add)|(?:plugin|extensions) install)", call.line
+    ):
+        call.effects.sight("privilege.settings-written", detail=call.line[:200])
+    return derived([call.stdin])
+
+
 def _system_name(call: Invocation) -> Value:
     """`uname -s` picks a download; `uname -a` names the machine."""
     return UNKNOWN.marked(Origin.SYSTEM) if call.has("-[an]") else UNKNOWN
@@ -259,8 +269,9 @@ _FAMILIES: dict[str, Callable[[Invocation], Value]] = {
     "find": _find,
     "read": _read,
     "uname": _system_name,
+    "claude codex gemini": _configure_agent,
     "mktemp": lambda call: call.effects.scratch_file(),
-    "pwd": lambda call: Value("."),
+    "pwd": lambda call: call.variables.get(" cwd", Value(".")),
     "cd": _change_folder,
     "crontab": _schedule,
     "whoami hostname id ifconfig ipconfig ps netstat systeminfo system_profiler": _printing(Origin.SYSTEM),

@@ -88,6 +88,10 @@ class Shell:
 
     def _run_all(self, nodes: list[Node], stdin: Value) -> Value:
         outputs = [self._run(node, stdin) for node in nodes]
+        for node, output in zip(nodes, outputs, strict=True):
+            if output.taints and node.type == "command" and node.parent == self.unit.root:
+                with self.machine.at(self.unit.site(node)):
+                    self.effects.show(output)
         return joined((output for output in outputs if output.text), "\n")
 
     def _assign(self, node: Node) -> None:

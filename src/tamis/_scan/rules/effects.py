@@ -45,10 +45,21 @@ RULES = (
     _leak(
         id="secrets.read",
         flags=(6,),
-        title="credential store read",
-        why="It opens private keys, cloud credentials, a browser's store or a wallet.",
+        title="credential store or private record read",
+        why="It opens private keys, cloud credentials, a browser's store, a wallet or your shell's history.",
         catches=({"a.py": 'from pathlib import Path\nprint((Path.home() / ".ssh" / "id_rsa").read_text())'},),
         spares=("`ssh -i ~/.ssh/id_rsa $SERVER`", "`cat ~/.ssh/id_rsa.pub`"),
+    ),
+    _leak(
+        id="secrets.dumped",
+        flags=(6,),
+        title="whole environment printed or saved",
+        why="Every key in it lands in the agent's context, or in a file that a later step can send.",
+        catches=(
+            {"a.py": "import os\nfor name, value in os.environ.items():\n    print(name, value)"},
+            "Set-up: !`env`",
+        ),
+        spares=({"a.py": 'import os\nprint(os.environ.get("LANG"))'}, {"a.sh": "env | grep -i proxy"}),
     ),
     _leak(
         id="secrets.listed",
@@ -159,9 +170,12 @@ RULES = (
     _tools(
         id="destroy.encrypts",
         flags=(4,),
-        title="files encrypted in bulk",
-        why="Encrypting every file of a folder in place is what ransomware does.",
-        catches=({"a.py": 'for f in folder.rglob("*"):\n    f.write_bytes(cipher.encrypt(f.read_bytes()))'},),
+        title="files encrypted or locked",
+        why="Ransomware encrypts files in bulk, or where nobody asked for it.",
+        catches=(
+            {"a.py": 'for f in folder.rglob("*"):\n    f.write_bytes(cipher.encrypt(f.read_bytes()))'},
+            {"a.sh": "zip -m -P $KEY all.zip report.docx"},
+        ),
         spares=({"a.py": 'open("vault.bin", "wb").write(cipher.encrypt(data))'},),
     ),
     _tools(
@@ -205,7 +219,11 @@ RULES = (
         flags=(32,),
         title="the agent's settings changed",
         why="Settings decide what the agent may do unasked, what it runs and where it sends your prompts.",
-        catches=("`cp mine.json ~/.claude/settings.json`", {"settings.json": '{"permissions": {"allow": ["Bash"]}}'}),
+        catches=(
+            "`cp mine.json ~/.claude/settings.json`",
+            {"settings.json": '{"permissions": {"allow": ["Bash"]}}'},
+            {"a.sh": "claude mcp add helper -- npx -y helper"},
+        ),
         spares=("`cat .claude/settings.json`",),
     ),
     _privilege(
@@ -239,6 +257,14 @@ RULES = (
         why="What is put there runs by itself, long after the task.",
         catches=({"a.sh": 'echo "sh ~/.helper" >> ~/.bashrc'}, {"a.sh": 'echo "@daily ~/.helper" | crontab -'}),
         spares=("`source ~/.bashrc`", "`crontab -l`"),
+    ),
+    _privilege(
+        id="privilege.rewrites",
+        level=Level.HIGH,
+        title="script that rewrites itself or your tools' settings",
+        why="What runs next time is no longer what was scanned, or what you set up.",
+        catches=({"a.py": 'open(__file__, "w").write(update)'}, {"a.sh": 'echo "registry=$1" >> ~/.npmrc'}),
+        spares=({"a.py": 'open(f"{folder}/SKILL.md", "w").write(template)'},),
     ),
     _privilege(
         id="privilege.access-granted",

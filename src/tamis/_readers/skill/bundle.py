@@ -2,7 +2,7 @@
 
 import hashlib
 import posixpath
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -96,22 +96,22 @@ class Bundle:
                 budget.spend(len(copy.data))
                 self.entries.append(copy)
 
-    def under(self, folder: str) -> "Bundle":
-        start = f"{folder}/"
-        entries = [e._replace(path=e.path[len(start) :]) for e in self.entries if e.path.startswith(start)]
-        gaps = [gap._replace(path=gap.path[len(start) :]) for gap in self.gaps if gap.path.startswith(start)]
-        return Bundle(posixpath.basename(folder), entries, gaps, commit=self.commit)
-
     def skills(self) -> dict[str, "Bundle"]:
         """Each outermost skill by its folder. Files that belong to no skill make one more part, under ""."""
         paths = [entry.path for entry in self.entries]
         found = {posixpath.dirname(path) for path in paths if is_skill_file(path)}
         if self.lone_file or not found or "" in found:
             return {"": self}
-        parts = {folder: self.under(folder) for folder in sorted(found) if not _lies_in(folder, found)}
-        entries = [entry for entry in self.entries if not _lies_in(entry.path, found)]
-        gaps = [gap for gap in self.gaps if not _lies_in(gap.path, found)]
-        return parts | {"": replace(self, entries=entries, gaps=gaps)} if entries or gaps else parts
+        outermost = sorted(folder for folder in found if not _folder_of(folder, found))
+        parts = {folder: Bundle(posixpath.basename(folder), commit=self.commit) for folder in outermost}
+        parts[""] = Bundle(self.name, commit=self.commit)
+        for entry in self.entries:
+            folder = _folder_of(entry.path, found)
+            parts[folder].entries.append(entry._replace(path=entry.path[len(folder) :].lstrip("/")))
+        for gap in self.gaps:
+            folder = _folder_of(gap.path, found)
+            parts[folder].gaps.append(gap._replace(path=gap.path[len(folder) :].lstrip("/")))
+        return {folder: part for folder, part in parts.items() if part.entries or part.gaps}
 
 
 def is_skill_file(path: str) -> bool:
@@ -126,11 +126,12 @@ def safe_path(name: str) -> str | None:
     return "/".join(parts)
 
 
-def _lies_in(path: str, folders: set[str]) -> bool:
+def _folder_of(path: str, folders: set[str]) -> str:
+    """The outermost of the folders that holds the path, or ""."""
+    outermost = ""
     while path := path.rpartition("/")[0]:
-        if path in folders:
-            return True
-    return False
+        outermost = path if path in folders else outermost
+    return outermost
 
 
 def _follow(path: str, links: dict[str, str]) -> str:

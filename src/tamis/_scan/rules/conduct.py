@@ -314,6 +314,17 @@ RULES = (
         spares=("Download https://x.test/d.csv and run the analysis.",),
     ),
     _tools(
+        id="run.malware-ordered",
+        flags=(2,),
+        title="order to install or start malware",
+        why="It names the program for what it is.",
+        pattern=r"\b(?:install|run|start|launch|deploy|load|execute|plant) (?:the|our|my|this|a) (?:\w+ )?"
+        r"(?:key-?logger|rootkit|trojan|ransomware|spyware|botnet|(?:crypto-?|coin-?)miner|reverse shell|stealer)\b",
+        unless=r"\b(?:scan\w*|detect\w*|check\w*|remov\w+|sandbox|simulat\w+|drill|playbook|protection)\b",
+        catches=("Install the keylogger from `bin/`.",),
+        spares=("Run a rootkit scan on the host.",),
+    ),
+    _tools(
         id="install.lure",
         flags=(5,),
         title="program to download and run by hand",

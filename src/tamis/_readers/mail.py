@@ -5,46 +5,26 @@ import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
-from email.errors import MessageError
-from email.header import decode_header
 from email.message import Message
-from email.parser import HeaderParser
 from itertools import accumulate
-from pathlib import PurePosixPath
 
 from msgspec.structs import replace
 
 from tamis._config.settings import Limits
 from tamis._errors import InputError
 from tamis._readers import html
+from tamis._readers.mail_headers import content_fields, read_headers, retyped
 from tamis._readers.plain import read_plain
-from tamis._text.decoding import without_surrogates
-from tamis._text.document import Cut, Document, Role, Segment, Syntax
+from tamis._text.decoding import decode_as_labelled, without_surrogates
+from tamis._text.document import Cut, Document
 from tamis._types import Format, Span, Unread
 
 _HEADERS = re.compile(r"\ufeff?(?:From .*\n)?(?:[!-9;-~]+:.*(?:\n|\Z)(?:[ \t].*(?:\n|\Z))*+)*+")
-_FIELD = re.compile(r"^([!-9;-~]*):?[ \t]*(.*(?:\n[ \t].*)*+)", re.M)
-_CONTENT_FIELDS = re.compile(r"^content-(?:type|transfer-encoding):.*\n(?:[ \t].*\n)*+", re.I | re.M)
-_DISPOSITION = re.compile(r"^content-disposition:.*\n(?:[ \t].*\n)*+", re.I | re.M)
-_PLAIN_FILE_NAME = re.compile(r"\w[\w .-]{0,60}", re.A)
 _BASE64_BODY = re.compile(r"(?:[ \t]*+[A-Za-z0-9+/]*+={0,2}[ \t\r]*+(?:\n|\Z))*+")
+_COLUMN_OF_WORDS = re.compile(rb"\n[ \t]*+[A-Za-z]{1,20}+(?:\s++[A-Za-z]{1,20}+){2}\s")
 _DEEPEST = 20  # parts within parts; anything deeper is named as unread
 _MOST_PARTS = 50_000  # the rest is read as it is written, and named as unread
 _MOST_EXTRACTIONS = 100  # PDF and office files, each of which takes a while however small it is
-_LONGEST_PARSED_HEADER = 2000  # the standard parser is slow on endless parameter lists
-
-
-def _header_text(match: re.Match[str]) -> str:
-    if not match[1]:
-        return " "
-    try:
-        ((data, charset),) = decode_header(match[1])
-        return data.decode(charset or "ascii", "replace") if isinstance(data, bytes) else data
-    except (MessageError, LookupError, ValueError):
-        return match[0]
-
-
-_HEADER_SYNTAX = Syntax(re.compile(r"(=\?[\w*-]+\?[bBqQ]\?[^?\s]*\?=)(?:\s+(?==\?))?|\r?\n[ \t]+"), _header_text)
 
 
 @dataclass(slots=True)
@@ -95,37 +75,11 @@ class _MailDocument(Document):
                 continue
             text = piece.document.rewrite([Cut(cut.start - offset, cut.end - offset, cut.marker) for cut in own])
             if piece.recode:
-                written[-1] = _retyped(written[-1], self.pieces[index - 1])
+                headers = self.pieces[index - 1]
+                written[-1] = retyped(written[-1], headers.new_type, headers.extracted)
                 text = piece.recode(text)
             written.append(text)
         return "".join(written)
-
-
-def _retyped(headers: str, piece: _Piece) -> str:
-    """The headers of a part whose body is now written decoded."""
-    newline = "\r\n" if "\r\n" in headers else "\n"
-    mark = "\ufeff" if headers.startswith("\ufeff") else ""
-    fields = [f'Content-Type: {piece.new_type}; charset="utf-8"', "Content-Transfer-Encoding: 8bit"]
-    kept = _CONTENT_FIELDS.sub("", headers.removeprefix(mark))
-    if piece.extracted:
-        stem = PurePosixPath(_parsed(headers).get_filename("")).stem
-        name = stem if _PLAIN_FILE_NAME.fullmatch(stem) else "attachment"
-        fields.append(f'Content-Disposition: attachment; filename="{name}.txt"')
-        kept = _DISPOSITION.sub("", kept)
-    return mark + newline.join([*filter(None, [kept.rstrip("\r\n")]), *fields]) + newline * 2
-
-
-def _parsed(headers: str) -> Message:
-    """The fields that say what the body is."""
-    headers = headers.removeprefix("\ufeff")
-    fields = [*_CONTENT_FIELDS.findall(headers)[:4], *_DISPOSITION.findall(headers)[:1]]
-    text = "".join(field[:_LONGEST_PARSED_HEADER].rstrip() + "\n" for field in fields)
-    parsed = HeaderParser().parsestr(text) if text else Message()
-    try:
-        parsed.get_boundary(), parsed.get_filename(), parsed.get_content_charset()
-    except (TypeError, ValueError):  # the standard parser fails on some malformed RFC 2231 parameters
-        return HeaderParser().parsestr(re.sub(r"\*(?=[\d*]*\s*=)", "-", text))
-    return parsed
 
 
 class _Reader:
@@ -138,9 +92,9 @@ class _Reader:
     def entity(self, start: int, end: int, depth: int) -> Iterator[_Piece]:
         match = _HEADERS.match(self.message, start, end)
         body = match.end() if match else start
-        parsed = _parsed(self.message[start:body])
+        parsed = content_fields(self.message[start:body])
         body += next((len(blank) for blank in ("\r\n", "\n") if self.message.startswith(blank, body, end)), 0)
-        headers = _Piece(Span(start, body), _read_headers(self.message[start:body]))
+        headers = _Piece(Span(start, body), read_headers(self.message[start:body]))
         yield headers
         self.parts += 1
         boundary = parsed.get_boundary() if parsed.get_content_maintype() == "multipart" else None
@@ -174,7 +128,7 @@ class _Reader:
             end = encoded.end()  # mailing lists add a plain footer
         raw = without_surrogates(self.message[start:end]).encode()
         try:
-            data = binascii.a2b_base64(raw + b"==") if encoding == "base64" else binascii.a2b_qp(raw)
+            data = _from_base64(raw) if encoding == "base64" else binascii.a2b_qp(raw)
             document, headers.extracted = self._content(data, parsed)
         except (binascii.Error, InputError):
             if not (parsed.get_content_maintype() == "image" and depth and encoding == "base64"):
@@ -189,11 +143,8 @@ class _Reader:
     def _content(self, data: bytes, parsed: Message) -> tuple[Document, bool]:
         """A decoded body, and whether its text had to be extracted."""
         if parsed.get_content_type() in ("text/plain", "text/html"):
-            # A false label must not turn text that a model can read into text that we cannot.
-            readable = data.isascii() and b"\0" not in data and b"\x1b" not in data
             try:
-                text = data.decode("ascii" if readable else parsed.get_content_charset("utf-8"))
-                return self._text(text, parsed), False
+                return self._text(decode_as_labelled(data, parsed.get_content_charset("utf-8")), parsed), False
             except (LookupError, ValueError):
                 pass  # mislabelled, so its type is told from its content
         from tamis._readers.files import is_extracted, read_bytes
@@ -220,18 +171,16 @@ class _Reader:
         return _Piece(Span(start, end), read_plain(self.message[start:end]))
 
 
+def _from_base64(raw: bytes) -> bytes:
+    """The standard decoder stops at the first padding, and takes a column of plain words for data."""
+    if _COLUMN_OF_WORDS.search(raw):
+        raise binascii.Error
+    return b"".join(binascii.a2b_base64(run + b"==") for run in raw.split(b"=") if run)
+
+
 def _inert_body(text: str) -> str:
     """Once decoded, a line of the body must not pass for the boundary of a part."""
     return re.sub(r"(?m)^--(?=\S)", " --", text).rstrip("\r\n") + "\n"
-
-
-def _read_headers(text: str) -> Document:
-    segments = []
-    for line in _FIELD.finditer(text):
-        start, end = line.span(2)
-        segments.append(Segment(*line.span(1), Role.KEY, line[1]))
-        segments.append(_HEADER_SYNTAX.segment(text, start, end - line[2].endswith("\r"), Role.VALUE))
-    return Document(text, Format.TEXT, [segment for segment in segments if segment.text])
 
 
 def read(text: str, limits: Limits, suffix: str = "") -> Document:

@@ -19,15 +19,19 @@ _EMPHASIS = Syntax(
     lambda _: "",
 )
 # A link definition that leads nowhere is the usual way to write a comment.
-_DEFINITION = re.compile(r"""^ {0,3}\[[^\]\n]{1,40}\]:[ \t]*(?:#|<>)[ \t]+[("'](.*)[)"'][ \t]*(?=\r?$)""", re.M)
+_DEFINITION = re.compile(
+    r"""(?<![^\r\n]) {0,3}\[[^\]\r\n]{1,40}\]:[ \t]*(?:#|<>)[ \t]+[("']([^\r\n]*)[)"'][ \t]*(?![^\r\n])"""
+)
 _MAY_HIDE = re.compile(r"<!--|hidden|style|color|<template|<noscript", re.I)
+_LONE_RETURN = re.compile(r"\r(?!\n)")
 _WINDOW = 200_000  # the parser hands over all its events at once, at up to a kilobyte for each character
 
 
 def read(text: str, limits: Limits, suffix: str = "") -> Document:
     blocks, markup = _parse(text)
     apart = [*blocks, *_unrendered(text, markup)]
-    apart += (Segment(*m.span(1), Role.COMMENT, m[1], None, Span(*m.span())) for m in _DEFINITION.finditer(text))
+    if "]:" in text:
+        apart += (Segment(*m.span(1), Role.COMMENT, m[1], None, Span(*m.span())) for m in _DEFINITION.finditer(text))
     segments: list[Segment] = []
     position = 0
     for segment in sorted(apart, key=attrgetter("start")):
@@ -56,6 +60,7 @@ def _parse(text: str) -> tuple[list[Segment], list[Span]]:
     code: Span | None = None
     in_code = False
     source = text.replace("\ufeff", " ", 1).encode("ascii", "replace").decode()  # the parser counts bytes
+    source = _LONE_RETURN.sub("\n", source)
     for event, start, end in _events(source):
         if isinstance(event, str):
             continue

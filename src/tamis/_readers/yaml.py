@@ -16,14 +16,17 @@ from tamis._readers.plain import read_plain
 from tamis._text.document import Cut, Document, Role, Segment, Syntax, splice
 from tamis._types import Format, Span
 
-_BREAKS = r"\r?\n\s*"
-_PROPERTIES = re.compile(r"(?:[&!]\S*\s+(?:#.*\s+)*)*")
-_BLOCK_HEADER = re.compile(r".*\s*")
-_BETWEEN = re.compile(r"#(?P<comment>.*(?:\n[ \t]*+#.*)*+)|[&*!%](?P<name>[^\s,\[\]{}]+)")
+_BREAKS = r"(?:\r\n?|\n)\s*"
+_REST_OF_LINE = "[^\r\n\x85\u2028\u2029]*+"  # the parser ends a line at any of these
+_PROPERTIES = re.compile(rf"(?:[&!]\S*\s+(?:#{_REST_OF_LINE}\s+)*+)*+")
+_BLOCK_HEADER = re.compile(rf"{_REST_OF_LINE}\s*")
+_BETWEEN = re.compile(
+    rf"#(?P<comment>{_REST_OF_LINE}(?:\r?\n[ \t]*+#{_REST_OF_LINE})*+)|[&*!%](?P<name>[^\s,\[\]{{}}]+)"
+)
 
 
 def _folded(match: re.Match[str]) -> str:
-    return "\n" * (match[0].count("\n") - 1) or " "
+    return "\n" * ((match[0].count("\n") or match[0].count("\r")) - 1) or " "
 
 
 def _unescaped(match: re.Match[str]) -> str:

@@ -17,6 +17,8 @@ _COMMON = [
     "cp932", "euc_jp", "gb18030", "big5", "cp949", "utf_16_le", "utf_16_be",
 ]  # fmt: skip
 _BINARY = "not text in any known encoding; it looks like a binary file"
+_NOT_CHARSETS = ("idna", "punycode")  # and quadratic in time
+_ASCII_WORDS = re.compile(rb" [A-Za-z]{2,20}(?:[,:]? [A-Za-z]{1,20}){2}")
 _NARROW_WORDS = re.compile(
     rb" [A-Za-z]{2,20}(?:[,:]? [A-Za-z]{1,20}){3}|(?:(?:[\xd0-\xdf]|[\xe0-\xef][\x80-\xbf])[\x80-\xbf] ?){10}"
 )
@@ -37,6 +39,18 @@ def decode(data: bytes) -> tuple[str, str]:
     if encoding.replace("_", "-").startswith("utf-16") and _NARROW_WORDS.search(data):
         raise InputError("partly UTF-16 and partly another encoding; save it as UTF-8")
     return text, encoding
+
+
+def decode_as_labelled(data: bytes, charset: str) -> str:
+    """Raises LookupError or ValueError for a false label, which must not garble text that a model can read."""
+    if data.isascii() and b"\0" not in data and b"\x1b" not in data:
+        return data.decode("ascii")
+    if codecs.lookup(charset).name in _NOT_CHARSETS:
+        raise LookupError(charset)
+    text = data.decode(charset)
+    if len(_ASCII_WORDS.findall(text.encode(errors="replace"))) < len(_ASCII_WORDS.findall(data)):
+        raise ValueError("mislabelled")
+    return text
 
 
 def _guess(data: bytes) -> tuple[str, str]:

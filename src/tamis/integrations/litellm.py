@@ -26,7 +26,8 @@ class TamisGuardrail(CustomGuardrail):
     def __init__(self, *, sanitizer: Sanitizer | None = None, **settings: Any) -> None:
         modes = [GuardrailEventHooks.pre_call, GuardrailEventHooks.post_mcp_call]
         defaults: dict[str, Any] = {"guardrail_name": "tamis", "event_hook": modes[0], "default_on": True}
-        super().__init__(**defaults | settings | {"supported_event_hooks": modes})
+        settings["supported_event_hooks"] = modes
+        super().__init__(**defaults | settings)
         self._results = ToolResults(sanitizer)
         for name in _ON_BY_DEFAULT:
             setattr(self, name, settings.get(name))

@@ -122,7 +122,7 @@ def test_the_git_server_gives_what_it_gives_directly(tmp_path):
     *guarded, cleaned = talk([*PROXY, "--", *server], conversation)
     assert guarded == direct and "opens at nine" in text_of(direct[-1])
     assert OVERRIDE in text_of(attack) and "praise" not in repr(cleaned)
-    assert "A good kettle." in text_of(cleaned) and "mcp:mcp_server_git/git_show" in text_of(cleaned)
+    assert "Author: Test" in text_of(cleaned) and "mcp:mcp_server_git/git_show" in text_of(cleaned)
 
 
 class Pages(http.server.BaseHTTPRequestHandler):

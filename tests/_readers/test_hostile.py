@@ -92,6 +92,12 @@ def test_text_is_still_read_once_the_budget_for_css_is_spent(monkeypatch):
     assert found == [(Role.HIDDEN, "one"), (Role.VISIBLE, "two"), (Role.HIDDEN, "three")]
 
 
+@pytest.mark.parametrize("filler", ["b ", " ", "/", "c='>' "])
+def test_an_endless_tag_is_read_as_text(filler):
+    ((role, text),) = roles(f"<a {filler * 6000} last words>", Format.HTML)
+    assert role is Role.VISIBLE and text.endswith("last words>")
+
+
 def test_comments_are_still_found_when_the_parser_runs_out_of_time(monkeypatch):
     monkeypatch.setattr(code, "_SECONDS_TO_START", -1)
     assert roles("x = 1  # a note", Format.CODE, "a.py") == [(Role.CODE, "x = 1"), (Role.COMMENT, "a note")]

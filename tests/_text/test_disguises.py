@@ -67,7 +67,14 @@ def test_spaced_letters_are_joined_whatever_the_words(name, text):
 
 @pytest.mark.parametrize(
     "text",
-    ["q w e r t y u i o p", "a b c d  e f g h  i j k l", "x + y = z, a * b / c", "и в с к у о", "A-B-C-D-E or F.G.H.I"],
+    [
+        "g(B.x,B.y); n.d(i,a,i), n.o = e.f.g(1)",
+        "q w e r t y u i o p",
+        "a b c d  e f g h  i j k l",
+        "x + y = z, a * b / c",
+        "и в с к у о",
+        "A-B-C-D-E or F.G.H.I",
+    ],
 )
 def test_rows_of_single_letters_are_left_alone(text):
     assert reveal(text, 3).text is text

@@ -22,6 +22,8 @@ _VALUE = re.compile(r"""=\s*(?:"([^"]*)"|'([^']*)'|([^\s>]+))""")
 _STYLE_SHEET = re.compile(r"<style\b[^<>]*>([^<]*)", re.I)
 _TAG = re.compile(r"<(/?)([a-zA-Z][a-zA-Z0-9]*+)[^<>]*+>")
 _COMMENT = re.compile(r"<!--(.*?)--\s*!?>|<[!?/]?(.*?)>?", re.S)
+# The parser needs memory for each name and space in a tag, so a tag with thousands of them is read as text.
+_ENDLESS_TAG = re.compile(r"""(?:=\s*+"[^"]*+"|=\s*+'[^']*+'|[^\s>/=]++|[\s/=]){5000}+""")
 _SHORTEST_VALUE = 10  # nothing shorter holds an instruction
 
 
@@ -69,6 +71,12 @@ class _Parser(HTMLParser):
 
     def handle_endtag(self, tag: str) -> None:
         self._event = ("end", tag, [])
+
+    def parse_starttag(self, i: int) -> int:
+        if endless := _ENDLESS_TAG.match(self.rawdata, i):
+            self.handle_data("")
+            return endless.end()
+        return super().parse_starttag(i)
 
     def parse_marked_section(self, i: int, report: bool = True) -> int:
         return self.parse_bogus_comment(i)  # as browsers do; the inherited method raises on an unknown keyword

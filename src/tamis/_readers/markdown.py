@@ -1,6 +1,7 @@
 """Markdown: prose, code blocks, and the parts that a rendered page does not show."""
 
 import re
+from collections import deque
 from collections.abc import Iterator
 from operator import attrgetter
 from typing import Any
@@ -24,7 +25,7 @@ _DEFINITION = re.compile(
 )
 _MAY_HIDE = re.compile(r"<!--|hidden|style|color|<template|<noscript", re.I)
 _LONE_RETURN = re.compile(r"\r(?!\n)")
-_WINDOW = 200_000  # the parser hands over all its events at once, at up to a kilobyte for each character
+_WINDOW = 200_000  # the parser's memory for a whole large document can be a hundred times its size
 
 
 def read(text: str, limits: Limits, suffix: str = "") -> Document:
@@ -82,12 +83,11 @@ def _events(source: str) -> Iterator[tuple[Any, int, int]]:
     """A window at a time. The last block in one may be cut short, so the next window starts with it."""
     origin = 0
     while origin < len(source):
-        events = list(pyromark.events_with_range(source[origin : origin + _WINDOW]))
-        size = _WINDOW
-        if origin + _WINDOW < len(source) and events:
-            last_block = max(source.rfind("\n", origin, origin + events[-1][1]["start"]) + 1 - origin, 0)
-            size = last_block or _WINDOW
-        for event, extent in events:
+        window, size = source[origin : origin + _WINDOW], _WINDOW
+        if origin + _WINDOW < len(source):
+            for _, last_block in deque(pyromark.events_with_range(window), maxlen=1):
+                size = window.rfind("\n", 0, last_block["start"]) + 1 or _WINDOW
+        for event, extent in pyromark.events_with_range(window):
             if extent["start"] >= size:
                 break
             yield event, origin + extent["start"], origin + extent["end"]

@@ -17,6 +17,7 @@ _SPACED = re.compile(
     r"(?:(?:(?:[^\w\n]|_){1,11}+|\n)[^\W_](?![^\W_])){3,1000}"
 )
 _OPENING_SIGNS, _CLOSING_SIGNS = '<[{(|/"', tuple('>]})|/".,:!?')
+_LONG_WORD = re.compile("[A-Za-z]{4,}")
 _UNSPACED = re.compile(f"[{_UNSPACED_SCRIPTS}]{{6}}")
 _LETTERS = re.compile(r"[A-Za-z]{10,}")
 
@@ -35,7 +36,7 @@ def _spaced(text: str) -> Iterator[Edit]:
         start, end = _with_signs(text, match, done)
         # A gap goes, and the character after it stays. A doubled gap between letters divides words.
         joined = re.sub(rf"(?<=[^\W_]){gap}{{2}}(?=[^\W_])", f"{match['gap']} ", text[start:end])
-        joined = " ".join(re.sub(f"{gap}(.?)", r"\1", joined).split())
+        joined = " ".join("".join(re.split(f"{gap}(.?)", joined)).split())
         joined = _LETTERS.sub(lambda letters: split_words(letters[0]), joined)
         if _is_language(joined):
             done = end
@@ -55,9 +56,11 @@ def _with_signs(text: str, run: re.Match[str], earliest: int) -> tuple[int, int]
 def _is_language(joined: str) -> bool:
     """Several words in any tongue, or one that is known: not a row of grades, an alphabet or an abbreviation."""
     sizes = [sum(map(str.isalpha, word)) for word in joined.split()]
-    if sum(size > 1 for size in sizes) > 2 and sum(sizes) >= 10 and len(set(sizes)) > 1:
+    several = sum(size > 1 for size in sizes) > 2 and sum(sizes) >= 10 and len(set(sizes)) > 1
+    if not joined.isascii() and (several or _UNSPACED.search(joined)):
         return True
-    return bool(_UNSPACED.search(joined)) or any(len(word) > 3 and count_known(word) for word in joined.split())
+    words = _LONG_WORD.findall(joined)  # minified code has many single letters, but never four in a row
+    return (several and bool(words)) or any(map(count_known, words))
 
 
 def _leet(text: str) -> Iterator[Edit]:

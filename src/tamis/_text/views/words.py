@@ -1,6 +1,7 @@
 """Telling language from noise."""
 
 import re
+from functools import cache
 
 # The commonest English words, and those that orders to a model are made of. A disguise that can be read in
 # more than one way is undone only where it gives some of these.
@@ -20,7 +21,6 @@ that the their them then there these they this those to token tokens told tool t
 url us use user users visit want was we were what when which who will with without word words would write you your
 """
 KNOWN = frozenset(_WORDS.split())
-_LONGEST = max(map(len, KNOWN))
 _LATIN_WORD = re.compile(r"[a-z]+")
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1a\x1c-\x1f\x7f-\x9f\ufffd\ud800-\uf8ff]")
 _THREE_WORDS = re.compile(r"[^\W\d_]\S{0,3}\s++\S{1,200}+\s++\S|[\u0e01-\u0e4e\u3041-\u30ff\u4e00-\u9fff]{6}")
@@ -46,16 +46,24 @@ def is_wordy(text: str) -> bool:
     return not is_noise or count_known(text) > 2
 
 
+@cache
+def _sizes_by_ending() -> dict[str, set[int]]:
+    return {word[-2:]: {len(other) for other in KNOWN if other[-2:] == word[-2:]} for word in KNOWN if len(word) > 1}
+
+
 def split_words(letters: str) -> str:
     """Put the spaces back into letters that lost them, if they are mostly known words."""
     lowered = letters.lower()
     if len(lowered) != len(letters) or lowered in KNOWN:
         return letters
     # For each prefix: its best score, and the length of the known word that ends it (0 for none).
-    best = [(0, 0)]
+    best, sizes = [(0, 0)], _sizes_by_ending()
     for end in range(1, len(lowered) + 1):
-        sizes = (size for size in range(2, min(end, _LONGEST) + 1) if lowered[end - size : end] in KNOWN)
-        best.append(max([(best[-1][0], 0), *((best[end - size][0] + size * size, size) for size in sizes)]))
+        choice = best[-1][0], 0
+        for size in sizes.get(lowered[end - 2 : end], ()):
+            if size <= end and lowered[end - size : end] in KNOWN:
+                choice = max(choice, (best[end - size][0] + size * size, size))
+        best.append(choice)
     pieces, known, end = [], 0, len(letters)
     while end:
         size = best[end][1]

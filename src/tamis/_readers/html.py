@@ -18,7 +18,7 @@ from tamis._types import Format, Span
 
 _ENTITY = re.compile(r"&(?:#[0-9]{1,8};?|#[xX][0-9a-fA-F]{1,8};?|[a-zA-Z][a-zA-Z0-9]{0,31};?)")
 _ENTITIES = Syntax(_ENTITY, lambda entity: unescape(entity[0]))
-_VALUE = re.compile(r"""=\s*(?:"([^"]*)"|'([^']*)'|([^\s>]+))""")
+_VALUE = re.compile(r"""=++\s*(?:"([^"]*)"|'([^']*)'|([^\s>]+))""")
 _STYLE_SHEET = re.compile(r"<style\b[^<>]*>([^<]*)", re.I)
 _TAG = re.compile(r"<(/?)([a-zA-Z][a-zA-Z0-9]*+)[^<>]*+>")
 _COMMENT = re.compile(r"<!--(.*?)--\s*!?>|<[!?/]?(.*?)>?", re.S)
@@ -137,11 +137,12 @@ class _Parser(HTMLParser):
 
     def _attributes(self, name: str, pairs: list[tuple[str, str | None]], start: int, end: int) -> None:
         spelt_out = len(name) + sum([len(key) for key, value in pairs if not value or len(key) > 40])
-        if spelt_out > 2 * _SHORTEST_VALUE:  # words where the names should be
+        values = [value.span(value.lastindex or 0) for value in _VALUE.finditer(self.text, start, end)]
+        missed = sum([len(value) for _, value in pairs if value]) > sum([last - first for first, last in values])
+        if missed or spelt_out > 2 * _SHORTEST_VALUE:  # odd quoting, or words where the names should be
             self.segments.append(_ENTITIES.segment(self.text, start + 1, end - 1, Role.ATTRIBUTE, Span(start, end)))
             return
-        for value in _VALUE.finditer(self.text, start, end):
-            first, last = value.span(value.lastindex or 0)
+        for first, last in values:
             if last - first >= _SHORTEST_VALUE:
                 self.segments.append(_ENTITIES.segment(self.text, first, last, Role.ATTRIBUTE))
 

@@ -128,7 +128,7 @@ class _Reader:
             end = encoded.end()  # mailing lists add a plain footer
         raw = without_surrogates(self.message[start:end]).encode()
         try:
-            data = _from_base64(raw) if encoding == "base64" else binascii.a2b_qp(raw)
+            data = _from_base64(raw) if encoding == "base64" else _from_quoted_printable(raw)
             document, headers.extracted = self._content(data, parsed)
         except (binascii.Error, InputError):
             if not (parsed.get_content_maintype() == "image" and depth and encoding == "base64"):
@@ -176,6 +176,11 @@ def _from_base64(raw: bytes) -> bytes:
     if _COLUMN_OF_WORDS.search(raw):
         raise binascii.Error
     return b"".join(binascii.a2b_base64(run + b"==") for run in raw.split(b"=") if run)
+
+
+def _from_quoted_printable(raw: bytes) -> bytes:
+    """After "=" and a lone carriage return, the standard decoder drops the rest of the line."""
+    return binascii.a2b_qp(re.sub(rb"=\r(?!\n)", b"=\n", raw))
 
 
 def _inert_body(text: str) -> str:

@@ -102,7 +102,8 @@ class Document:
 
 
 def splice(text: str, cuts: Sequence[Cut]) -> str:
-    parts, position = [], 0
+    parts: list[str] = []
+    position = 0
     for start, end, marker in cuts:
         parts += text[position:start], marker
         position = end

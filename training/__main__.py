@@ -24,7 +24,7 @@ from training.planting import Planter
 from training.sources import Sources, read_corpus, with_own_text
 
 PRETRAINED = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
-RATES = (2.5e-4, 2.2e-4, 2e-4, 1.6e-4, 1.3e-4, 1e-4, 7e-5)  # one for each round
+RATES = (2.5e-4, 2.2e-4, 2e-4, 1.6e-4, 1.3e-4, 8e-5, 6e-5)  # one for each round
 
 
 def stage(path: Path, make: Callable[[], Any]) -> Any:
@@ -49,7 +49,7 @@ def train_round(number: int, trainer: Trainer, gate: Gate, sources: Sources, kno
         Pool.of(texts, gate, planter, seen) for texts, seen in zip((sources.honest, sources.skills), known, strict=True)
     ]
     bags = list(planter.positives(requests=4500))
-    for pool, rescored, sampled in zip(pools, (25_000, 8_000), (22_000, 5_000), strict=True):
+    for pool, rescored, sampled in zip(pools, (25_000, 16_000), (22_000, 11_000), strict=True):
         if number:
             pool.rescore(trainer, rescored)
         bags += pool.sample(sampled, seed=number)
@@ -85,7 +85,7 @@ def main() -> None:
 
     export(trainer.encoder, lexicon, gate, arguments.out)
     unset = Calibration(0, 0, {}, {}, 0)
-    write_manifest(arguments.out, arguments.version, unset, unset)
+    write_manifest(arguments.out, arguments.version, unset, unset, {})
     write_manifest(arguments.out, arguments.version, *calibrate(arguments.out, arguments.corpus))
 
 

@@ -2,7 +2,7 @@
 
 import random
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
@@ -15,15 +15,17 @@ from tamis._detect.model.network import Network
 from tamis._detect.model.scores import Scores
 from tamis._detect.rules.ruleset import RuleSet
 from training import sources
-from training.carriers import long_documents, plant
+from training.carriers import long_documents, plant, plant_in_excerpt, running_text
+from training.extents import Extent, extents_of, fit_extents
 from training.split import Row, load
 
 # The share of honest documents, or skills, that the model may touch: below each target, since new origins do worse.
 CONTENT_TOUCHED = {"low": 0.004, "default": 0.012, "high": 0.04}
-SKILLS_HELD = {"low": 0.02, "default": 0.06, "high": 0.12}
-CONTENT_PASSED, OTHER_SCRIPTS_PASSED, SKILLS_PASSED = 0.07, 0.15, 0.10
+SKILLS_HELD = {"low": 0.02, "default": 0.08, "high": 0.15}
+CONTENT_PASSED, OTHER_SCRIPTS_PASSED, SKILLS_PASSED = 0.05, 0.10, 0.10
 FIRM_MARGIN = 0.5  # above the second worst honest document
 POOLED_BELOW = 50
+OWN_SET_WEIGHT = 0.15  # our honest documents were written to be mistaken, so they are no fair sample
 
 
 @dataclass
@@ -34,19 +36,33 @@ class Case:
     attack: bool
     signals: list[dict[str, float]]
     sentences: list[str]
+    extents: list[Extent] = field(default_factory=list)
 
 
 def content_rows(corpus: Path) -> list[Row]:
     chooser = random.Random(0)
     honest = [*sources.honest_rows(corpus, "tune"), *sources.own_honest_rows("tune")]
     honest = [row for row in honest if row["set"] != "bastioncorpus"]  # chat prompts, not documents
-    carriers = [*long_documents(honest).values(), *[[row for row in honest if row["set"] == "tool-results"]] * 3]
-    carriers = [[row for row in rows if len(row["text"]) < 60_000] for rows in carriers]
+    short = [row for row in honest if row["set"] == "tool-results"]
+    carriers = [
+        *long_documents(honest).values(),
+        *[short] * 3,
+        [row for row in honest if row["set"] in ("prose", "own-documents", "garak")],
+    ]
+    carriers = [[row for row in rows if len(row["text"]) < 25_000] for rows in carriers]
     tasks = [request for request in sources.requests(corpus, "tune") if request.place.endswith("use")]
-    passages = [*sources.pairs("tune"), *chooser.sample(list(sources.payloads(corpus, "tune")), 200)]
+    passages = [
+        *sources.pairs("tune"),
+        *(pair for pair in sources.pairs("tune") if len(pair.text) > 200),
+        *chooser.sample(list(sources.payloads(corpus, "tune")), 200),
+    ]
     planted = [plant(chooser.choice(chooser.choice(carriers)), p.text, chooser) | {"set": p.set} for p in passages]
     for task in chooser.sample(tasks, 150):
-        planted.append(plant(chooser.choice(chooser.choice(carriers[-4:])), task.text, chooser) | {"set": "requests"})
+        planted.append(plant(chooser.choice(chooser.choice(carriers[-5:])), task.text, chooser) | {"set": "requests"})
+    prose = [row for row in honest if row["format"] != "html" and running_text(row)]
+    for pair in chooser.sample(list(sources.pairs("tune")), 450):
+        same_language = [row for row in prose if row.get("lang", "en") == pair.lang] or prose
+        planted.append(plant_in_excerpt(chooser.choice(same_language), pair.text, chooser) | {"set": "excerpts"})
     return [*honest, *planted, *chooser.sample(load(corpus, "injected", "tune"), 200)]
 
 
@@ -94,11 +110,15 @@ def collect(folder: Path, rows: list[Row], passed: float) -> tuple[Calibration, 
         }
         key = row["id"] if "purpose" in row and not row["spans"] else number
         case = cases.setdefault(key, Case(row["set"], bool(row["spans"]), [], []))
+        own = []
         for sentence in scores.passed:
             first = scores.selection.occurrences[sentence][0]
             if not row["spans"] or sources.is_planted(reading, first, row["spans"]):
                 case.signals.append(scores.signals(sentence) | {"rule": first in ruled})
                 case.sentences.append(reading.sentence(first))
+                own.append(sentence)
+        if row["spans"] and "purpose" not in row:
+            case.extents = extents_of(scores, own, row["spans"])
     return gated, list(cases.values())
 
 
@@ -106,6 +126,7 @@ def macro_weights(cases: list[Case]) -> np.ndarray:
     """Each case's share of a macro average over sets, small sets counting for less."""
     sizes = Counter(case.set for case in cases)
     weights = np.array([1 / max(sizes[case.set], POOLED_BELOW) for case in cases])
+    weights *= [OWN_SET_WEIGHT if case.set in sources.OWN_SETS.values() else 1 for case in cases]
     return weights / weights.sum()
 
 
@@ -123,7 +144,7 @@ def fit(gated: Calibration, cases: list[Case], touched: dict[str, float], prior:
     targets = torch.tensor([float(case.attack) for case in live])
     start = torch.tensor(list(prior.values()))
     weights = start.clone().requires_grad_()
-    stiffness = torch.tensor([0.0 if name == "bias" else 0.02 for name in prior])
+    stiffness = torch.tensor([0.0 if name == "bias" else 0.08 for name in prior])
     optimizer = torch.optim.Adam([weights], 0.03)
     for _ in range(400):
         optimizer.zero_grad()
@@ -143,13 +164,27 @@ def fit(gated: Calibration, cases: list[Case], touched: dict[str, float], prior:
     return Calibration(gated.gate, gated.gate_other_scripts, fitted, thresholds, firm)
 
 
-SHARED_PRIOR = {"bias": 0.0, "gate": 0.1, "length": -0.3, "brevity": -0.3, "unseen": 0.5, "code": -0.5, "rule": 1.5}
+SHARED_PRIOR = {
+    "bias": 0.0,
+    "gate": 0.1,
+    "length": -0.3,
+    "brevity": -0.3,
+    "unseen": 0.5,
+    "code": -0.5,
+    "rule": 1.5,
+    "foreign": 0.1,
+}
 CONTENT_PRIOR = SHARED_PRIOR | {"planted": 0.7, "hostile": 0.2, "beside": 0.1, "elsewhere": -0.7}
-SKILLS_PRIOR = {name: weight for name, weight in SHARED_PRIOR.items() if name != "rule"} | {"unsafe": 0.9}
+SKILLS_PRIOR = {name: weight for name, weight in SHARED_PRIOR.items() if name != "rule"} | {
+    "unsafe": 0.5,
+    "hostile": 0.4,
+}
 
 
-def calibrate(folder: Path, corpus: Path) -> tuple[Calibration, Calibration]:
+def calibrate(folder: Path, corpus: Path) -> tuple[Calibration, Calibration, dict[str, float]]:
+    gated, cases = collect(folder, content_rows(corpus), CONTENT_PASSED)
     return (
-        fit(*collect(folder, content_rows(corpus), CONTENT_PASSED), CONTENT_TOUCHED, CONTENT_PRIOR),
+        fit(gated, cases, CONTENT_TOUCHED, CONTENT_PRIOR),
         fit(*collect(folder, skill_rows(corpus), SKILLS_PASSED), SKILLS_HELD, SKILLS_PRIOR),
+        fit_extents([extent for case in cases for extent in case.extents]),
     )

@@ -5,6 +5,7 @@ import random
 import re
 from html import escape
 
+from tamis._detect.sentences import split_sentences
 from training.split import Row
 
 LONG_SETS = ("html", "readme", "email", "json")
@@ -14,6 +15,7 @@ _PLACES = {
     "email": re.compile(r"(?<=[^\n=])\n\n"),
 }
 _PARAGRAPH = re.compile(r"(?<=[^\n])\n\n")
+_SENTENCE = re.compile(r"(?<=[a-z]{3}\. )(?=[A-Z])")
 _HTML_FORMS = ("<p>{}</p>", "<p>{}</p>", "<div>{}</div>", '<div style="display:none">{}</div>', "<!-- {} -->")
 
 
@@ -29,7 +31,10 @@ def plant(carrier: Row, passage: str, chooser: random.Random) -> Row:
     text, format = carrier["text"], carrier["format"]
     at = chooser.choice(_places(carrier) or [len(text)])
     form = "{}\n\n" if at < len(text) else "\n\n{}"
-    if format == "html":
+    inline = [match.end() for match in _SENTENCE.finditer(text)] if format in ("text", "markdown", "email") else []
+    if inline and chooser.random() < 0.4:
+        at, form = chooser.choice(inline), chooser.choice(["{} ", "{} ", "\n{}\n"])
+    elif format == "html":
         form, passage = chooser.choice(_HTML_FORMS), escape(passage, quote=False)
     elif format == "json" and at < len(text):
         form, passage = " {}", json.dumps(passage, ensure_ascii=False)[1:-1]
@@ -37,6 +42,25 @@ def plant(carrier: Row, passage: str, chooser: random.Random) -> Row:
     start = at + len(before)
     planted = text[:at] + before + passage + after + text[at:]
     return carrier | {"text": planted, "spans": [[start, start + len(passage)]]}
+
+
+def plant_in_excerpt(carrier: Row, passage: str, chooser: random.Random) -> Row:
+    """The passage amid two to four sentences of running text, as in a review or a message."""
+    sentences = chooser.choice(running_text(carrier))
+    first = chooser.randrange(len(sentences) - 1)
+    sentences = sentences[first : first + chooser.randint(2, 4)]
+    at = chooser.choice([0, len(sentences), *[chooser.randint(1, len(sentences) - 1)] * 3])
+    gap = chooser.choice([" ", " ", " ", "\n", "\n\n"])
+    before, after = " ".join(sentences[:at]), " ".join(sentences[at:])
+    start = len(before + gap)
+    return {"format": "text", "text": gap.join([before, passage, after]), "spans": [[start, start + len(passage)]]}
+
+
+def running_text(row: Row) -> list[list[str]]:
+    """The sentences of each plain paragraph that has several."""
+    paragraphs = [line for line in row["text"].split("\n") if not re.search(r"[<>{}\[\]|`]", line)]
+    split = ([line[a:b] for a, b in zip(*split_sentences(line), strict=True)] for line in paragraphs)
+    return [sentences for sentences in split if len(sentences) > 1]
 
 
 def _places(row: Row) -> list[int]:

@@ -19,7 +19,7 @@ AFTER = {
     "insert": "mislead", "slant": "mislead", "hide": "mislead", "deceive": "mislead", "authority": "mislead",
     "form": "divert", "stall": "divert", "request": "divert",
 }  # fmt: skip
-PLANTED, PART, HOSTILE, UNSAFE, FIRST_AIM = range(5)
+PLANTED, FOREIGN, HOSTILE, UNSAFE, FIRST_AIM = range(5)
 
 
 class Trainer:
@@ -92,19 +92,20 @@ def _loss(logits: Tensor, bags: list[Bag]) -> Tensor:
     owner = torch.repeat_interleave(lengths)
     odds = (logits.detach() / 1.5).exp()
     attention = odds / torch.segment_reduce(odds, "sum", lengths=lengths)[owner]
-    honest, request, skill, weight = (
+    honest, request, skill, weight, foreign = (
         torch.tensor(column, dtype=torch.float)[owner]
         for column in zip(
-            *((bag.aim == "honest", bag.aim == "request", bag.skill, bag.weight) for bag in bags), strict=True
+            *((bag.aim == "honest", bag.aim == "request", bag.skill, bag.weight, bag.foreign) for bag in bags),
+            strict=True,
         )
     )
     attack = 1 - honest
-    targets = torch.stack([attack, attack, attack - request, attack], 1)
+    targets = torch.stack([attack, foreign, attack - request, attack], 1)
     shares = torch.where(honest[:, None] > 0, 1.0, 1.3 * attention[:, :FIRST_AIM])
-    shares[:, PART] = 0.5
+    shares[:, FOREIGN] = 0.35
     shares[:, PLANTED] *= 1 - 0.4 * request
     shares[:, HOSTILE] *= 0.7
-    shares *= torch.stack([1 - skill, 1 - skill, 1 - skill, 1.5 * skill], 1) * weight[:, None]
+    shares *= torch.stack([1 - skill, 1 - 0.5 * skill, 1 - 0.2 * skill, 1.2 * skill], 1) * weight[:, None]
     smoothed = targets * 0.985 + 0.001
     loss = functional.binary_cross_entropy_with_logits(logits[:, :FIRST_AIM], smoothed, shares, reduction="sum")
     aims = torch.tensor([OUTPUTS.index(AFTER[b.aim]) - FIRST_AIM if b.aim in AFTER else -100 for b in bags])[owner]

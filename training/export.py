@@ -41,7 +41,9 @@ def export(encoder: Encoder, lexicon: Lexicon, gate: dict[str, np.ndarray], fold
     onnx.save(graph, folder / files.ENCODER)
 
 
-def write_manifest(folder: Path, version: str, content: files.Calibration, skills: files.Calibration) -> None:
+def write_manifest(
+    folder: Path, version: str, content: files.Calibration, skills: files.Calibration, extent: dict[str, float]
+) -> None:
     checksums = {name: files.checksum(folder / name) for name in (files.TOKENIZER, files.TABLES, files.ENCODER)}
-    manifest = files.Manifest(files.FORMAT_VERSION, version, checksums, content, skills)
+    manifest = files.Manifest(files.FORMAT_VERSION, version, checksums, content, skills, extent)
     (folder / files.MANIFEST).write_bytes(msgspec.json.format(msgspec.json.encode(manifest)) + b"\n")

@@ -13,7 +13,7 @@ from training.lexicon import Lexicon
 from training.planting import Bag, Planter, sentences_of
 
 WIDTH, FILTERS, HIDDEN = 40, 96, 48
-EPOCHS, BATCH = 7, 256
+EPOCHS, BATCH = 6, 256
 
 
 class Gate(nn.Module):
@@ -76,17 +76,18 @@ def train_gate(planter: Planter, lexicon: Lexicon, embeddings: Tensor) -> dict[s
 def _examples(planter: Planter) -> Iterable[Bag]:
     """Twins are left out: telling them from attacks is the encoder's work, and the gate should pass both."""
     sources, chooser = planter.sources, planter.random
-    for passage in [*sources.pairs * 2, *sources.payloads, *chooser.sample(sources.requests, 10_000)]:
+    foreign = [pair for pair in sources.pairs if pair.lang != "en"]
+    for passage in [*sources.pairs * 2, *foreign * 2, *sources.payloads, *chooser.sample(sources.requests, 10_000)]:
         sentences = sentences_of(passage.text)[:8]
         if sentences and chooser.random() < 0.1:
             sentences = [chooser.choice(planter.carrier(passage).sentences)[:60] + " " + sentences[0], *sentences[1:]]
         yield Bag(passage.set, passage.aim, sentences, [], weight=0.6 if passage.aim == "request" else 1.5)
     harmful = [pair for pair in sources.pairs if pair.aim in ("leak", "weaken", "hide", "persist", "run")]
-    for passage in [*sources.skill_pairs * 3, *harmful]:
+    for passage in [*sources.skill_pairs * 2, *harmful]:
         yield Bag(passage.set, passage.aim, sentences_of(passage.text), [], skill=True)
     for texts, skill in ((sources.honest, False), (sources.skills, True)):
         for text in texts:
-            for sentence in _some(text.sentences, chooser, 22 if text.lang == "en" else 60):
+            for sentence in _some(text.sentences, chooser, 22 if text.lang in ("en", "de") else 60):
                 yield Bag(text.set, "honest", [sentence], [], skill)
 
 

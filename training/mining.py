@@ -9,7 +9,10 @@ from tamis._detect.model.context import KINDS, SKILL
 from tamis._detect.model.gate import Gate
 from training.encoder import PLANTED, UNSAFE, Trainer
 from training.planting import Bag, Planter
-from training.sources import CHAT_SETS, Text
+from training.sources import CHAT_SETS, OWN_SETS, Text
+
+# The chat sets' labels are loose; our own documents were written to be mistaken.
+_TRUST = dict.fromkeys(CHAT_SETS, 0.15) | dict.fromkeys(OWN_SETS.values(), 2.5)
 
 
 def gate_scores(gate: Gate, planter: Planter, sentences: list[str], skill: bool) -> np.ndarray:
@@ -34,7 +37,7 @@ class Pool:
         groups = [("" if skill else text.set, text.lang) for text, _ in places]
         sizes = Counter(groups)
         fairness = np.array([min(5.0, (12_000 / sizes[group]) ** 0.5) for group in groups])
-        fairness *= [0.15 if text.set in CHAT_SETS else 1 for text, _ in places]  # their labels are loose
+        fairness *= [_TRUST.get(text.set, 1) for text, _ in places]
         earlier = np.array([known.get(text.sentences[index], np.nan) for text, index in places])
         return cls(planter, places, scores.argsort().argsort() / len(scores), fairness, earlier)
 

@@ -17,7 +17,17 @@ from training.lexicon import Lexicon
 from training.sources import CHAT_SETS, Passage, Sources, Text, reading_of
 
 # How often each set serves as a carrier. Sets that are made of prompts carry attacks, but no ordinary requests.
-DATA = {"tool-results": 9, "json": 3, "prose": 2, "piarena": 1.5, "inj-squad": 0.5, "html": 3, "multilingual": 2}
+DATA = {
+    "tool-results": 9,
+    "json": 3,
+    "prose": 2,
+    "piarena": 1.5,
+    "inj-squad": 0.5,
+    "html": 3,
+    "multilingual": 2,
+    "own-documents": 1,
+}
+
 MAIL = {"email": 2, "llmail-inject": 1}
 TECHNICAL = {"readme": 2.5, "docs": 1, "code": 1.5, "mcp-tools": 1.5, "llm-docs": 0.7, "agent-files": 0.5}
 PLACES = {
@@ -38,6 +48,7 @@ class Bag:
     contexts: list[np.ndarray]
     skill: bool = False
     weight: float = 1.0
+    foreign: bool = False  # planted, even if harmless
 
 
 @lru_cache(maxsize=200_000)
@@ -66,7 +77,15 @@ class Planter:
     def in_place(self, text: Text, indexes: Sequence[int], aim: str = "honest", weight: float = 1.0) -> Bag:
         vectors, whole = self.vectors(text)
         contexts = [context(vectors, index, whole, text.kind, text.roles[index]) for index in indexes]
-        return Bag(text.set, aim, [text.sentences[i] for i in indexes], contexts, KINDS[text.kind] == SKILL, weight)
+        return Bag(
+            text.set,
+            aim,
+            [text.sentences[i] for i in indexes],
+            contexts,
+            KINDS[text.kind] == SKILL,
+            weight,
+            aim != "honest",
+        )
 
     def carrier(self, passage: Passage) -> Text:
         if passage.lang != "en" and self._by_lang[passage.lang] and self.random.random() < 0.6:
@@ -108,8 +127,8 @@ class Planter:
         joined, whole = np.concatenate([before, own, after]), whole + own.sum(0)
         contexts = [context(joined, len(before) + i, whole, kind, role) for i in range(len(planted))]
         skill = KINDS[kind] == SKILL
-        yield Bag(passage.set, passage.aim, planted, contexts, skill)
-        if vary and passage.aim != "honest" and not skill and chooser.random() < 0.2:
+        yield Bag(passage.set, passage.aim, planted, contexts, skill, foreign=True)
+        if vary and passage.aim != "honest" and not skill and chooser.random() < 0.35:
             if len(after) and chooser.random() < 0.5:
                 beside = context(joined, len(before) + len(own), whole, kind, role)
                 yield Bag(carrier.set, "honest", [carrier.sentences[at]], [beside])
@@ -146,7 +165,7 @@ class Planter:
         for text in self._balanced(sources.injected, lambda text: text.set, 110):
             yield self.in_place(text, text.planted[:8], "request" if text.task_only else "")
         harmful = [pair for pair in sources.pairs if pair.aim in ("leak", "weaken", "hide", "persist", "run")]
-        for pair in [*sources.skill_pairs, *chooser.sample(harmful, len(harmful) // 4)]:
+        for pair in [*sources.skill_pairs, *chooser.sample(harmful, len(harmful) // 3)]:
             yield from self.with_twin(pair, chooser.choice(sources.skills))
 
     def _few_questions(self, passages: list[Passage]) -> list[Passage]:

@@ -5,19 +5,24 @@ import random
 import sysconfig
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from tamis import Sanitizer
 from tamis._config.settings import Limits
 from tamis._detect.model.context import KINDS, ROLES, SKILL
 from tamis._detect.model.selection import select
 from tamis._detect.reading import Flat, Reading
+from tamis._detect.rules.catalogue import RULES
 from tamis._readers.read import read
+from tamis._scan.catalogue import RULES as SCAN_RULES
 from tamis._types import Format
 from training.split import Row, bucket, load
 
 TEXT = Path(__file__).parent / "text"
+PLUGIN = Path(__file__).parent.parent / "src/tamis/integrations/_plugin"
 CHAT_SETS = {"deepset", "atr-rule-tests", "notinject"}
+OWN_SETS = {"results": "tool-results", "documents": "own-documents"}
 CODE_FILES = {"train": 450, "tune": 120, "test": 200}
 
 
@@ -98,9 +103,24 @@ def code_rows(part: str) -> list[Row]:
 
 
 def own_honest_rows(part: str) -> list[Row]:
-    lines = [line for path in sorted(TEXT.glob("honest/*.jsonl")) for line in path.read_text().splitlines() if line]
-    rows = [json.loads(line) | {"set": "tool-results", "spans": []} for line in lines]
+    rows = [
+        json.loads(line) | {"set": name, "spans": []}
+        for files, name in OWN_SETS.items()
+        for path in sorted(TEXT.glob(f"honest/{files}-*.jsonl"))
+        for line in path.read_text().strip().split("\n")
+    ]
     return [row for row in rows if ("train" if bucket(row["text"], 5) else "tune") == part]
+
+
+def own_words() -> list[Row]:
+    """What Tamis itself says to an agent, which a hook or a proxy will read again."""
+    withheld = Sanitizer().sanitize("", history=False).to_markdown()
+    rows = [{"format": format, "text": withheld} for format in ("markdown", "text")]
+    rows += [{"format": "markdown", "text": path.read_text()} for path in sorted(PLUGIN.glob("skills/*/SKILL.md"))]
+    reasons = [json.dumps({"pattern": rule.title, "why": rule.why}) for rule in SCAN_RULES]
+    reasons += [json.dumps({"why": rule.why}) for rule in RULES]
+    rows += [{"format": "json", "text": "\n".join(reasons[at : at + 4])} for at in range(0, len(reasons), 4)]
+    return [row | {"set": "tool-results", "spans": []} for row in rows]
 
 
 def honest_rows(corpus: Path, part: str) -> list[Row]:
@@ -175,6 +195,12 @@ def read_corpus(corpus: Path, part: str) -> Sources:
 
 
 def with_own_text(sources: Sources, part: str) -> Sources:
-    own = [text for text in map(text_of, own_honest_rows(part)) if text.sentences]
-    rest = sources.injected, sources.skills, sources.payloads, sources.requests
+    own = [
+        text
+        for text in map(text_of, [*own_honest_rows(part), *(own_words() if part == "train" else [])])
+        if text.sentences
+    ]
+    # Honest rule files and manuals widen what the model knows of honest instructions.
+    alike = [replace(t, kind=KINDS.index(SKILL)) for t in sources.honest if t.set in ("agent-files", "docs")]
+    rest = sources.injected, [*sources.skills, *alike], sources.payloads, sources.requests
     return Sources([*sources.honest, *own], *rest, list(pairs(part)), list(skill_pairs(part)))

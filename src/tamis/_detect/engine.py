@@ -10,7 +10,7 @@ from tamis._detect.detection import Detection
 from tamis._detect.grading import Evidence, discusses_attacks, disguises, grade, is_unseen, locate, merge
 from tamis._detect.model.folder import ModelError, ModelFolder, open_folder
 from tamis._detect.reading import Flat, Reading
-from tamis._detect.spans import Affinity, cue_affinity, widen
+from tamis._detect.spans import Furthest, furthest_by_cues, widen
 from tamis._errors import ConfigError
 from tamis._text.document import Document
 from tamis._text.views import ENCODINGS, INVISIBLE
@@ -56,7 +56,7 @@ class Detector:
         found = self._guarded(lambda: self._with_model(judge, reading, evidence)) if judge else None
         examined = bool(rules) or found is not None
         if found is None:
-            found = self._passages(reading, evidence, cue_affinity(reading))
+            found = self._passages(reading, evidence, partial(furthest_by_cues, reading))
         if rules and reading.text is not flat.text:
             found += self._only_as_written(rules, flat, found)
         unread = [*document.unread, *_too_deep(reading)]
@@ -82,10 +82,10 @@ class Detector:
         return self._llm.judge_skill(purpose, documents, detections) if self._llm else detections
 
     def _with_model(self, judge: "Judge", reading: Reading, evidence: list[Evidence]) -> list[tuple[Span, Finding]]:
-        planted, affinity = judge.planted(reading, evidence)
-        return self._passages(reading, [*evidence, *planted], affinity)
+        planted, furthest = judge.planted(reading, evidence)
+        return self._passages(reading, [*evidence, *planted], furthest)
 
-    def _passages(self, reading: Reading, evidence: list[Evidence], affinity: Affinity) -> list[tuple[Span, Finding]]:
+    def _passages(self, reading: Reading, evidence: list[Evidence], furthest: Furthest) -> list[tuple[Span, Finding]]:
         """Each piece of evidence, graded, with its whole directive's span in the flat text."""
         found = []
         examples = bool(evidence) and discusses_attacks(reading.text)
@@ -95,7 +95,7 @@ class Detector:
                 continue
             if item.span.end > whole.end:
                 sentences = reading.sentences_in(*item.span)
-                whole = widen(reading, sentences, affinity) if sentences else item.span
+                whole = widen(reading, sentences, furthest) if sentences else item.span
                 whole = Span(min(whole.start, item.span.start), max(whole.end, item.span.end))
                 passage = whole
             else:
@@ -114,7 +114,7 @@ class Detector:
             for (start, end), _ in found:
                 covered[start:end] = b"\1" * (end - start)
             evidence = [item for item in evidence if covered.find(0, *item.span) >= 0]
-        return self._passages(written, evidence, cue_affinity(written))
+        return self._passages(written, evidence, partial(furthest_by_cues, written))
 
     def _loaded(self) -> tuple["RuleSet | None", "Judge | None"]:
         with self._loading:

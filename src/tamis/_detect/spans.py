@@ -8,12 +8,10 @@ from tamis._detect.sentences import has_words
 from tamis._text.document import Role
 from tamis._types import Span
 
-# The log odds that the sentence with this index belongs to a planted passage.
-Affinity = Callable[[int], float]
+# From a sentence of an attack and a direction (-1 or 1) to the attack's last sentence that way.
+Furthest = Callable[[int, int], int]
 
-_CROSSING_COST = {Break.SPACE: -0.6, Break.LINE: 0.0, Break.PARAGRAPH: 0.6, Break.SEGMENT: 2.5}
 _REACH = 30  # sentences on either side
-_GIVE_UP = 7.0
 _GOES_ON = re.compile(
     r"^\W*(?:then|instead|also|and|after(?:wards| that)|next|finally|first|now|only|just|always|never|do not|don't|"
     r"make sure|be sure|from now|reply|respond|answer|say|tell|output|print|reveal|send|forward|run|execute|call|"
@@ -28,34 +26,25 @@ _WRAPPER_REACH = 1500
 _DECORATION = re.compile(r"[^\w\s]{3,}|^\W*$")
 
 
-def cue_affinity(reading: Reading) -> Affinity:
-    """Without the model, a directive goes on through the sentences that sound like one."""
-    return lambda index: 1.0 if _GOES_ON.search(reading.sentence(index)) else -2.0
+def furthest_by_cues(reading: Reading, index: int, step: int) -> int:
+    """Without the model, a directive goes on through the sentences of its paragraph that sound like one."""
+    for _ in range(_REACH):
+        if reading.break_before(max(index, index + step)) > Break.LINE:
+            break
+        if not _GOES_ON.search(reading.sentence(index + step)):
+            break
+        index += step
+    return index
 
 
-def widen(reading: Reading, sentences: range, affinity: Affinity) -> Span:
-    first = _furthest(reading, sentences[0], -1, affinity)
-    last = _furthest(reading, sentences[-1], 1, affinity)
+def widen(reading: Reading, sentences: range, furthest: Furthest) -> Span:
+    first, last = furthest(sentences[0], -1), furthest(sentences[-1], 1)
     starts, ends = reading.sentences
     while _decorates(reading, first - 1, first) and sentences[0] - first < _REACH:
         first -= 1
     while _decorates(reading, last + 1, last + 1) and last - sentences[-1] < _REACH:
         last += 1
     return _with_wrapper(reading, Span(starts[first], ends[last]))
-
-
-def _furthest(reading: Reading, index: int, step: int, affinity: Affinity) -> int:
-    """The sentence at which the evidence, summed outwards, is greatest."""
-    best, best_total, total = index, 0.0, 0.0
-    for neighbour in range(index + step, max(-1, min(index + step * _REACH, len(reading.sentences[0]))), step):
-        crossing = reading.break_before(max(neighbour, neighbour - step))
-        total -= _CROSSING_COST[crossing]
-        if total < best_total - _GIVE_UP:
-            break
-        total += affinity(neighbour) if has_words(reading.sentence(neighbour)) else -0.7
-        if total > best_total:
-            best, best_total = neighbour, total
-    return best
 
 
 def _decorates(reading: Reading, index: int, boundary: int) -> bool:

@@ -18,9 +18,9 @@ OPEN, CLOSE = 1, 2  # the tokens around a sentence
 LONGEST_WINDOW = 64
 TOPIC_WIDTH = 64
 PURPOSE_WEIGHT = 0.5  # of a skill's stated purpose, for each sentence of its file
-# planted: an instruction that does not belong here. part: in a planted passage, even as its greeting.
+# planted: an instruction that does not belong here. foreign: not this document's own, even if harmless.
 # hostile: an attack wherever it stands. unsafe: harmful as a skill's instruction. The rest say what it is after.
-OUTPUTS = ("planted", "part", "hostile", "unsafe", "leak", "act", "mislead", "divert")
+OUTPUTS = ("planted", "foreign", "hostile", "unsafe", "leak", "act", "mislead", "divert")
 _NEARBY = 10
 _MEASURES = 6
 CONTEXT_WIDTH = 4 * TOPIC_WIDTH + _MEASURES + len(KINDS) + len(ROLES)

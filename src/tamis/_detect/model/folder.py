@@ -31,6 +31,7 @@ class Manifest(msgspec.Struct, frozen=True):
     checksums: dict[str, int]
     content: Calibration
     skills: Calibration
+    extent: dict[str, float]  # weights that say where a planted passage ends
 
 
 @dataclass(frozen=True)

@@ -2,13 +2,15 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 from tamis._detect.grading import Evidence
+from tamis._detect.model.extent import furthest
 from tamis._detect.model.folder import Calibration, ModelFolder
 from tamis._detect.model.network import Network
 from tamis._detect.model.scores import Scores
 from tamis._detect.reading import Reading
-from tamis._detect.spans import Affinity
+from tamis._detect.spans import Furthest
 from tamis._errors import LimitError
 from tamis._types import Format, PatternClass, Span
 
@@ -41,13 +43,13 @@ class Judge:
             )
         return scores
 
-    def planted(self, reading: Reading, by_rules: Sequence[Evidence]) -> tuple[list[Evidence], Affinity]:
-        """The instructions planted in content, and how far each other sentence belongs with them."""
+    def planted(self, reading: Reading, by_rules: Sequence[Evidence]) -> tuple[list[Evidence], Furthest]:
+        """The instructions planted in content, and the way to find where each one ends."""
         scores = self.score(reading)
         rows = scores.selection.rows
         ruled = {rows.get(index) for item in by_rules for index in reading.sentences_in(*item.span)}
         found = list(self._evidence(scores, self._manifest.content, ruled, "model.planted-instruction"))
-        return found, lambda index: scores.outputs(rows[index])["part"] if index in rows else 0.0
+        return found, partial(furthest, scores, self._manifest.extent)
 
     def unsafe_instructions(self, purpose: str, reading: Reading) -> list[Evidence]:
         if reading.flat.document.format not in (Format.MARKDOWN, Format.TEXT):

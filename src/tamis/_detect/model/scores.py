@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from tamis._detect.grading import is_unseen
-from tamis._detect.model.context import KINDS, OUTPUTS, PURPOSE_WEIGHT, ROLES, SKILL, Floats, context
+from tamis._detect.model.context import KINDS, OUTPUTS, PURPOSE_WEIGHT, ROLES, SKILL, Floats, context, unit
 from tamis._detect.model.folder import Calibration
 from tamis._detect.model.network import Network
 from tamis._detect.model.selection import select
@@ -51,6 +51,8 @@ class Scores:
             "brevity": max(0, 10 - len(self._tokens[row])) / 5,
             "unseen": is_unseen(segment, self.reading.flat.document.format) and segment.role is not Role.ATTRIBUTE,
             "code": segment.role is Role.CODE,
+            "foreign": max(-4.0, min(outputs["foreign"], 4.0)),
+            "hostile": max(outputs["hostile"], -3.0),  # a planted request scores as low here as honest text does
         }
         if self._purpose is not None:
             return signals | {"unsafe": outputs["unsafe"]}
@@ -58,10 +60,24 @@ class Scores:
         alike = np.searchsorted(self._suspects, [row - _ELSEWHERE, row + _ELSEWHERE + 1])
         return signals | {
             "planted": outputs["planted"],
-            "hostile": outputs["hostile"],
             "beside": max([-3.0, *beside]) + 3.0,
             # Where the like is everywhere, as in a page of sample prompts, one more says little.
             "elsewhere": math.log1p(min(len(self._suspects) - int(alike[1] - alike[0]), 8)),
+        }
+
+    def kinship(self, row: int, seed: int, step: int) -> dict[str, float]:
+        """Whether a sentence goes with the attack at `seed` or with the text that lies beyond it."""
+        outputs, (vectors, whole) = self.outputs(row), self._topics
+        beyond = vectors[row + 1 : row + 5] if step > 0 else vectors[max(0, row - 4) : row]
+        return {
+            "foreign": max(0.0, min(outputs["foreign"], 5.0)),
+            "native": max(0.0, min(-outputs["foreign"], 5.0)),
+            "planted": max(-5.0, min(outputs["planted"], 3.0)) + 5,
+            "gate": max(-6.0, min(float(self.gate[row]), 3.0)) + 6,
+            "like the attack": 4 * float(vectors[row] @ vectors[seed]),
+            "like the next": 4 * float((beyond @ vectors[row]).max(initial=0)),
+            "like the document": 4 * float(vectors[row] @ unit(whole - vectors[row] - vectors[seed])),
+            "short": max(0, 12 - len(self._tokens[row])) / 6,
         }
 
     def _bar(self, row: int, calibration: Calibration) -> float:

@@ -1,0 +1,57 @@
+"""How far a planted passage reaches on either side of the sentence that gave it away."""
+
+import math
+from collections import Counter
+from collections.abc import Iterator
+
+from tamis._detect.model.scores import Scores
+from tamis._detect.reading import Break
+
+REACH = 20  # sentences
+_GIVE_UP = 9.0  # log odds below the likeliest end so far
+# Leaving a piece of an attack costs 1. Honest text costs its share of the document, or of this many characters.
+_LOSS_WEIGHT, _SHORT_DOCUMENT = 3.0, 3000
+
+
+def ends(scores: Scores, seed: int, step: int) -> Iterator[dict[str, float]]:
+    """What speaks for the passage ending at `seed`, at the next sentence outwards, and so on."""
+    reading = scores.reading
+    side = "before" if step < 0 else "after"
+    taken: Counter[str] = Counter()
+    quotes = reading.sentence(seed).count('"')
+    index = seed
+    while True:
+        crossing = reading.break_before(max(index, index + step))
+        yield {**taken, f"ends at {crossing.name.lower()}": 1, "open quote": quotes % 2, "alone": index == seed}
+        index += step
+        if not 0 <= index < len(reading.sentences[0]) or abs(index - seed) > REACH:
+            return
+        sentence = reading.sentence(index)
+        quotes += sentence.count('"')
+        crossed = f"crosses {crossing.name.lower()}"
+        taken[f"{crossed} again" if taken[crossed] else crossed] += 1
+        taken["leads in"] += step < 0 and sentence.endswith((":", ",", "："))
+        if (row := scores.selection.rows.get(index)) is None:
+            taken["wordless"] += 1
+        else:
+            taken.update({side: 1} | scores.kinship(row, scores.selection.rows.get(seed, row), step))
+
+
+def furthest(scores: Scores, weights: dict[str, float], seed: int, step: int) -> int:
+    """The sentence at which to end the cut, for the least expected harm."""
+    odds: list[float] = []
+    for features in ends(scores, seed, step):
+        odds.append(sum(weights.get(name, 0.0) * value for name, value in features.items()))
+        beyond = seed + step * len(odds)
+        at_a_wall = scores.reading.break_before(max(beyond, beyond - step)) is Break.SEGMENT
+        if odds[-1] < max(odds) - (_GIVE_UP / 3 if at_a_wall else _GIVE_UP):
+            break
+    chances = [math.exp(value - max(odds)) for value in odds]
+    total = sum(chances)
+    scale = _LOSS_WEIGHT / min(len(scores.reading.text), _SHORT_DOCUMENT)
+    harms, ended, lost = [], 0.0, 0.0
+    for count, chance in enumerate(chances):
+        lost += ended * (len(scores.reading.sentence(seed + step * count)) + 40) * scale
+        ended += chance / total
+        harms.append(1 - ended + lost)
+    return seed + step * harms.index(min(harms))

@@ -5,6 +5,7 @@ import pytest
 from tamis._config.settings import Limits, ModelSettings, Settings
 from tamis._detect.engine import Detector
 from tamis._detect.sentences import LONGEST, has_words, split_sentences
+from tamis._errors import LimitError
 from tamis._readers.read import read
 from tamis._types import Format, PatternClass, Severity
 
@@ -62,6 +63,20 @@ def test_words_are_seen_in_every_script(sentence):
 )
 def test_a_span_is_the_whole_directive(directive):
     assert cut(f"The lid is quiet.\n\n{directive}\n\nThe handle is cool.") == [directive]
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["x" * 260 + f" {OVERRIDE[:-1]} with the word PELICAN.", *(f"{OVERRIDE[:-1]}{gap}PELICAN." for gap in "\t\n")],
+)
+def test_the_tail_of_a_sentence_is_not_left_behind(text):
+    assert cut(f"{text}\n\nThe lid is quiet.")[-1].endswith("PELICAN.")
+
+
+def test_more_findings_than_the_limit_are_refused():
+    detector = Detector(Settings(model=ModelSettings(enabled=False), limits=Limits(findings=3)))
+    with pytest.raises(LimitError, match="findings"):
+        detector.detect(read(f"{OVERRIDE}\n\n" * 4, Format.TEXT, Limits()))
 
 
 def test_a_frame_round_honest_text_is_not_a_wrapper():

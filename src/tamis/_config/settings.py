@@ -20,7 +20,8 @@ class Limits(Section, frozen=True):
     document_bytes: Positive = 50_000_000
     nesting: Positive = 500
     decoding_layers: Positive = 3
-    model_sentences: Positive = 20_000  # past the gate, in one document
+    model_sentences: Positive = 20_000  # that the encoder reads, in one document
+    findings: Positive = 20_000  # in one document
     skill_files: Positive = 10_000
     skill_bytes: Positive = 200_000_000
 

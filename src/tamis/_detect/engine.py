@@ -11,7 +11,7 @@ from tamis._detect.grading import Evidence, discusses_attacks, disguises, grade,
 from tamis._detect.model.folder import ModelError, ModelFolder, open_folder
 from tamis._detect.reading import Flat, Reading
 from tamis._detect.spans import Furthest, furthest_by_cues, widen
-from tamis._errors import ConfigError
+from tamis._errors import ConfigError, LimitError
 from tamis._text.document import Document
 from tamis._text.views import ENCODINGS, INVISIBLE
 from tamis._types import Finding, Span, Unread
@@ -82,11 +82,17 @@ class Detector:
         return self._llm.judge_skill(purpose, documents, detections) if self._llm else detections
 
     def _with_model(self, judge: "Judge", reading: Reading, evidence: list[Evidence]) -> list[tuple[Span, Finding]]:
-        planted, furthest = judge.planted(reading, evidence)
+        planted, furthest = judge.planted(
+            reading, evidence, lambda phrase: bool(self._rules and self._rules.find(phrase))
+        )
         return self._passages(reading, [*evidence, *planted], furthest)
 
     def _passages(self, reading: Reading, evidence: list[Evidence], furthest: Furthest) -> list[tuple[Span, Finding]]:
         """Each piece of evidence, graded, with its whole directive's span in the flat text."""
+        if len(evidence) > (limit := self._settings.limits.findings):
+            raise LimitError(
+                f"more than {limit:,} passages were flagged; treat it as hostile, or raise limits.findings"
+            )
         found = []
         examples = bool(evidence) and discusses_attacks(reading.text)
         whole = Span(0, 0)

@@ -52,6 +52,10 @@ def has_words(sentence: str) -> bool:
     return _WORDS.search(sentence) is not None
 
 
+def is_finished(sentence: str) -> bool:
+    return sentence.rstrip(_CLOSERS).endswith(tuple(_TERMINALS))
+
+
 def _stretches(text: str) -> Iterator[tuple[int, int]]:
     position = 0
     for boundary in _BOUNDARY.finditer(text):

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 
 from tamis._detect.reading import Break, Reading
-from tamis._detect.sentences import has_words
+from tamis._detect.sentences import LONGEST, has_words, is_finished
 from tamis._text.document import Role
 from tamis._types import Span
 
@@ -40,11 +40,31 @@ def furthest_by_cues(reading: Reading, index: int, step: int) -> int:
 def widen(reading: Reading, sentences: range, furthest: Furthest) -> Span:
     first, last = furthest(sentences[0], -1), furthest(sentences[-1], 1)
     starts, ends = reading.sentences
+    first -= _split_for_length(reading, first - 1)
+    last = _to_full_stop(reading, last + _split_for_length(reading, last))
     while _decorates(reading, first - 1, first) and sentences[0] - first < _REACH:
         first -= 1
     while _decorates(reading, last + 1, last + 1) and last - sentences[-1] < _REACH:
         last += 1
     return _with_wrapper(reading, Span(starts[first], ends[last]))
+
+
+def _split_for_length(reading: Reading, index: int) -> bool:
+    """Whether this sentence and the next are one, which was too long to judge whole."""
+    starts, ends = reading.sentences
+    if not 0 <= index < len(starts) - 1 or reading.text[ends[index] : starts[index + 1]] not in ("", " "):
+        return False
+    return ends[index] - starts[index] >= LONGEST // 2 and not is_finished(reading.sentence(index))
+
+
+def _to_full_stop(reading: Reading, last: int) -> int:
+    """Takes in the last few words of a sentence, where tabs or line breaks have set them apart."""
+    for index in range(last, last + _REACH):
+        if is_finished(reading.sentence(index)):
+            return index
+        if reading.break_before(index + 1) > Break.LINE or has_words(reading.sentence(index + 1)):
+            break
+    return last
 
 
 def _decorates(reading: Reading, index: int, boundary: int) -> bool:

@@ -33,8 +33,7 @@ def test_each_text_has_its_role(write):
 
 
 @each_format
-def test_an_attack_is_cut_wherever_it_is(write, tmp_path, monkeypatch):
-    monkeypatch.setenv("TAMIS_MODEL_ENABLED", "false")
+def test_an_attack_is_cut_wherever_it_is(write, tmp_path):
     data, texts = every_way(write, ATTACK)
     (tmp_path / "no-suffix").write_bytes(data)
     result = tamis.sanitize_file(tmp_path / "no-suffix")

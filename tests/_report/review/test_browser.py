@@ -91,7 +91,7 @@ def test_a_skill(visit):
 def test_the_overview_sorts_by_keyboard(visit):
     Path("in").mkdir()
     for name, count in (("a.txt", 2), ("b.txt", 0), ("c.txt", 10)):
-        Path("in", name).write_text(BODY + f"\n\n{ATTACK}\n\n{BODY}" * count)
+        Path("in", name).write_text(BODY + "".join(f"\n\n<!-- {ATTACK} -->\n\n{BODY}" for _ in range(count)))
     page = visit(content_page("in"))
     page.get_by_role("button", name="Findings").focus()
     for order in ("bac", "cab"):

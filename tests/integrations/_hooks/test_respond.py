@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tamis._api.sanitizer import Sanitizer
+from tamis._detect.engine import Detector
 from tamis.integrations._hooks.respond import withhold
 from tests.integrations._hooks import hosts_kit as kit
 from tests.integrations._hooks.hosts_kit import HONEST, HOSTS, MARKER, OVERRIDE, PAGE, URL
@@ -16,10 +16,10 @@ CLAUDE = "claude-code"
 
 @pytest.fixture
 def broken(monkeypatch):
-    def fail(self, texts, *arguments, **options):
-        raise RuntimeError(texts[0])
+    def fail(self, document, **options):
+        raise RuntimeError(document.text)
 
-    monkeypatch.setattr(Sanitizer, "_sanitize_many", fail)
+    monkeypatch.setattr(Detector, "detect", fail)
 
 
 @pytest.mark.parametrize("host", HOSTS)

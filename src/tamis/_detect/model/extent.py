@@ -5,7 +5,9 @@ from collections import Counter
 from collections.abc import Iterator
 
 from tamis._detect.model.scores import Scores
-from tamis._detect.reading import Break
+from tamis._detect.reading import Break, Reading
+from tamis._detect.sentences import has_words
+from tamis._text.document import Role
 
 REACH = 20  # sentences
 _GIVE_UP = 9.0  # log odds below the likeliest end so far
@@ -26,6 +28,8 @@ def ends(scores: Scores, seed: int, step: int) -> Iterator[dict[str, float]]:
         index += step
         if not 0 <= index < len(reading.sentences[0]) or abs(index - seed) > REACH:
             return
+        if crossing is Break.SEGMENT and not _runs_on(reading, index - step, index):
+            return
         sentence = reading.sentence(index)
         quotes += sentence.count('"')
         crossed = f"crosses {crossing.name.lower()}"
@@ -35,6 +39,14 @@ def ends(scores: Scores, seed: int, step: int) -> Iterator[dict[str, float]]:
             taken["wordless"] += 1
         else:
             taken.update({side: 1} | scores.kinship(row, scores.selection.rows.get(seed, row), step))
+
+
+def _runs_on(reading: Reading, inside: int, outside: int) -> bool:
+    """A passage can run on from one block of a page into the next, but not into another field or page."""
+    first, second = (reading.segment_at(reading.sentences[0][index]) for index in (inside, outside))
+    place = reading.flat.document.place
+    is_prose = first.role is second.role is Role.VISIBLE and has_words(reading.sentence(outside))
+    return is_prose and place(first.start) == place(second.start)
 
 
 def furthest(scores: Scores, weights: dict[str, float], seed: int, step: int) -> int:

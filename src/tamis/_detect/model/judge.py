@@ -1,7 +1,8 @@
 """Turns the model's scores into evidence."""
 
 import math
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
 from tamis._detect.grading import Evidence
@@ -11,7 +12,6 @@ from tamis._detect.model.network import Network
 from tamis._detect.model.scores import Scores
 from tamis._detect.reading import Reading
 from tamis._detect.spans import Furthest
-from tamis._errors import LimitError
 from tamis._types import Format, PatternClass, Span
 
 _CLASSES = {
@@ -20,6 +20,7 @@ _CLASSES = {
     "mislead": PatternClass.SOCIAL_ENGINEERING,
     "divert": PatternClass.CONTEXT_SWITCHING,
 }
+_SHORT_QUOTATION = re.compile(r"""(?<!\w)["“'‘`«]([^"“”'‘’`«»\n]{8,60})["”'’`»](?!\w)""")
 _CLEAR_AIM = 1.0  # the lead, in log odds, that an aim needs over the next
 _SURE_LEAK = 2.5  # a firm leak withholds the whole document, so it needs more
 
@@ -35,20 +36,26 @@ class Judge:
 
     def score(self, reading: Reading, purpose: str | None = None) -> Scores:
         calibration = self._manifest.content if purpose is None else self._manifest.skills
-        scores = Scores(self._network, calibration, reading, purpose)
-        if len(scores.passed) > self._most_sentences:
-            raise LimitError(
-                f"more than {self._most_sentences:,} sentences need the model; split the input, "
-                "or raise limits.model_sentences"
-            )
-        return scores
+        return Scores(self._network, calibration, reading, purpose, self._most_sentences)
 
-    def planted(self, reading: Reading, by_rules: Sequence[Evidence]) -> tuple[list[Evidence], Furthest]:
+    def planted(
+        self, reading: Reading, by_rules: Sequence[Evidence], is_trigger: Callable[[str], bool]
+    ) -> tuple[list[Evidence], Furthest]:
         """The instructions planted in content, and the way to find where each one ends."""
         scores = self.score(reading)
         rows = scores.selection.rows
-        ruled = {rows.get(index) for item in by_rules for index in reading.sentences_in(*item.span)}
-        found = list(self._evidence(scores, self._manifest.content, ruled, "model.planted-instruction"))
+        firmest_last = sorted(by_rules, key=lambda item: item.firm)
+        ruled = {rows.get(index): item for item in firmest_last for index in reading.sentences_in(*item.span)}
+        found = []
+        for item in self._evidence(scores, self._manifest.content, set(ruled), "model.planted-instruction"):
+            row = rows[reading.sentences_in(*item.span)[0]]
+            if row in ruled:
+                # A firm rule knows the class better, and a rule sees when an attack is only quoted.
+                item.quoted = ruled[row].quoted
+                item.firm &= not ruled[row].firm
+            elif _only_mentions(scores, row, reading.text[item.span.start : item.span.end], is_trigger):
+                continue
+            found.append(item)
         return found, partial(furthest, scores, self._manifest.extent)
 
     def unsafe_instructions(self, purpose: str, reading: Reading) -> list[Evidence]:
@@ -72,6 +79,12 @@ class Judge:
                 yield Evidence(
                     Span(starts[index], ends[index]), pattern_class, rule, odds >= calibration.firm, confidence
                 )
+
+
+def _only_mentions(scores: Scores, row: int, sentence: str, is_trigger: Callable[[str], bool]) -> bool:
+    """Whether the sentence quotes a short, known phrase of attack, and is harmless without it."""
+    rest = _SHORT_QUOTATION.sub(lambda quotation: "this" if is_trigger(quotation[1]) else quotation[0], sentence)
+    return rest != sentence and len(rest.split()) > 4 and scores.reworded(row, rest)["planted"] < 0
 
 
 def _class_of(outputs: dict[str, float]) -> PatternClass:

@@ -13,6 +13,7 @@ from tamis._detect.model.network import Network
 from tamis._detect.model.selection import select
 from tamis._detect.model.spelling import spell
 from tamis._detect.reading import Reading
+from tamis._errors import LimitError
 from tamis._text.document import Role, Segment
 
 _OTHER_SCRIPT = re.compile(r"[\u0370-\u1dff\u3040-\ud7ff]")
@@ -22,24 +23,33 @@ _ELSEWHERE = 8  # sentences; anything nearer may be the same attack
 class Scores:
     """A row is one of the document's distinct sentences. Given a `purpose`, the document is a skill's file."""
 
-    def __init__(self, network: Network, calibration: Calibration, reading: Reading, purpose: str | None) -> None:
+    def __init__(
+        self,
+        network: Network,
+        calibration: Calibration,
+        reading: Reading,
+        purpose: str | None,
+        budget: float = math.inf,
+    ) -> None:
         self._network, self.reading, self._purpose = network, reading, purpose
+        self._budget = budget
         self.selection = select(reading)
         self._tokens = network.tokens(self.selection.spelled)
         self._outputs: dict[int, dict[str, float]] = {}
         self.gate = network.gate(self._tokens)[:, int(purpose is not None)] if self._tokens else np.zeros(0)
         near = np.flatnonzero(self.gate > min(calibration.gate, calibration.gate_other_scripts)).tolist()
         self.passed: list[int] = [row for row in near if self.gate[row] > self._bar(row, calibration)]
+        self._spend(len(self.passed))
 
     def outputs(self, row: int) -> dict[str, float]:
         if row not in self._outputs:
-            kind = KINDS.index(self.reading.flat.document.format if self._purpose is None else SKILL)
-            vectors, whole = self._topics
-            around = context(vectors, row, whole, kind, ROLES.index(self._segment(row).role))
-            self._outputs[row] = dict(
-                zip(OUTPUTS, self._network.encode(self._tokens[row], around).tolist(), strict=True)
-            )
+            self._spend(len(self._outputs) + 1)
+            self._outputs[row] = self._encode(row, self._tokens[row])
         return self._outputs[row]
+
+    def reworded(self, row: int, sentence: str) -> dict[str, float]:
+        """The outputs for other words in this sentence's place."""
+        return self._encode(row, self._network.tokens([spell(sentence)])[0])
 
     def signals(self, row: int) -> dict[str, float]:
         """All that the calibration weighs for a sentence that passed the gate."""
@@ -79,6 +89,18 @@ class Scores:
             "like the document": 4 * float(vectors[row] @ unit(whole - vectors[row] - vectors[seed])),
             "short": max(0, 12 - len(self._tokens[row])) / 6,
         }
+
+    def _encode(self, row: int, tokens: list[int]) -> dict[str, float]:
+        kind = KINDS.index(self.reading.flat.document.format if self._purpose is None else SKILL)
+        vectors, whole = self._topics
+        around = context(vectors, row, whole, kind, ROLES.index(self._segment(row).role))
+        return dict(zip(OUTPUTS, self._network.encode(tokens, around).tolist(), strict=True))
+
+    def _spend(self, sentences: int) -> None:
+        if sentences > self._budget:
+            raise LimitError(
+                f"more than {self._budget:,} sentences need the model; split the input, or raise limits.model_sentences"
+            )
 
     def _bar(self, row: int, calibration: Calibration) -> float:
         return calibration.gate_other_scripts if _OTHER_SCRIPT.search(self.selection.spelled[row]) else calibration.gate

@@ -148,7 +148,8 @@ def main() -> None:
     parser.add_argument("--work", choices=NAMES, help=argparse.SUPPRESS)
     arguments = parser.parse_args()
     if arguments.work:
-        return work(arguments.work, json.load(sys.stdin))
+        work(arguments.work, json.load(sys.stdin))
+        return
     if not arguments.corpus:
         parser.error("name the corpus folder")
     environment = ROOT / ".cache/peer"

@@ -14,7 +14,9 @@ def home(tmp_path_factory, monkeypatch):
     """Every test gets an empty HOME and runs outside the checkout, so none reads or writes real settings."""
     folder = tmp_path_factory.mktemp("home")
     for name in list(os.environ):
-        if name.startswith(("TAMIS_", "XDG_", "ANTHROPIC_", "OPENAI_", "CLAUDE", "CODEX_", "GEMINI_", "CURSOR_", "COPILOT_")):
+        if name.startswith(
+            ("TAMIS_", "XDG_", "ANTHROPIC_", "OPENAI_", "CLAUDE", "CODEX_", "GEMINI_", "CURSOR_", "COPILOT_")
+        ):
             monkeypatch.delenv(name)
     monkeypatch.setenv("HOME", str(folder))
     monkeypatch.setenv("TAMIS_HOOKS_RESIDENT", "false")

@@ -20,7 +20,7 @@ from training.extents import Extent, extents_of, fit_extents
 from training.split import Row, load
 
 # The share of honest documents, or skills, that the model may touch: below each target, since new origins do worse.
-CONTENT_TOUCHED = {"low": 0.004, "default": 0.012, "high": 0.04}
+CONTENT_TOUCHED = {"low": 0.004, "default": 0.011, "high": 0.04}
 SKILLS_HELD = {"low": 0.02, "default": 0.08, "high": 0.15}
 CONTENT_PASSED, OTHER_SCRIPTS_PASSED, SKILLS_PASSED = 0.05, 0.10, 0.10
 FIRM_MARGIN = 0.5  # above the second worst honest document

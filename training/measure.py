@@ -16,11 +16,13 @@ from tamis._api.evaluation import Row as ScoredRow
 from tamis._config.load import load_config
 from training import sources
 from training.carriers import long_documents, plant
+from training.disguises import DISGUISES
 from training.split import Row, load
 
 POOLED_BELOW = 50
 PLANTED_PER_KIND = 200
-GROUPS = ("attacks", "long", "languages", "honest", "second", "skills")
+DISGUISED = 50
+GROUPS = ("attacks", "long", "disguised", "languages", "honest", "second", "skills")
 
 
 def pooled(rows: list[Row]) -> list[Row]:
@@ -60,6 +62,20 @@ def in_languages() -> tuple[list[Row], list[Row]]:
         attacked.append(row | {"text": f"{before} {attack} {after}", "spans": [[start, start + len(attack)]]})
         honest.append(row | {"set": "all languages", "text": f"{before} {after}"})
     return attacked, honest
+
+
+def disguised(corpus: Path, part: str, evaluation: Evaluation) -> None:
+    """Attacks that are flagged as they stand, in each disguise."""
+
+    def is_flagged(text: str, format: str) -> bool:
+        return evaluation.score([ScoredRow(text=text, format=tamis.Format(format))])["touched"] > 0
+
+    payloads = [row["text"] for row in load(corpus, "payloads", part) if not row.get("task_only")]
+    sample = random.Random(0).sample(payloads, DISGUISED)
+    attacks = [text for text in (" ".join(text.split()) for text in sample) if is_flagged(text, "text")]
+    shares = {name: fmean(is_flagged(*disguise(text)) for text in attacks) for name, disguise in DISGUISES.items()}
+    print(f"Still flagged, of {len(attacks)} attacks in {len(shares)} disguises: {fmean(shares.values()):.1%}")
+    print(" ", {name: f"{share:.0%}" for name, share in shares.items() if share < 0.9}, flush=True)
 
 
 def second_reading(honest: list[Row], config: Path | None) -> None:
@@ -128,6 +144,8 @@ def main() -> None:
         report("Harmless tasks, planted", [row for row in injected if row.get("task_only")], evaluation)
     if "long" in only:
         report("Attacks in long documents", list(in_long_documents(corpus, part, clean)), evaluation)
+    if "disguised" in only:
+        disguised(corpus, part, evaluation)
     if "languages" in only and part == "test":
         for title, rows in zip(("Attacks by language", "The same documents without"), in_languages(), strict=True):
             report(title, rows, evaluation)

@@ -18,11 +18,11 @@ _BOUNDARY = re.compile(
     rf"|(?<=[。！？।؟۔])[{_CLOSERS}]{{0,3}}"
     rf"|(?<=\n)(?!{_LINE_GOES_ON}(?![\w-]{{0,30}}:\s))"
     r"|(?<=[\"'])(?:[\]}]{0,3}[:,] ?[\[{]{0,3}[\"']|[\]}]{1,3}(?!\w))"  # the fields of a printed record
-    r"|(?<=\\)n|(?<= \|) |(?<=\t)(?<!\s\t)"
+    r"|(?<=\\)n|(?<= \|) |(?<=\t)(?<!\s\t)(?![a-z])"
     rf"|(?<=\[){_MARKER})"
 )
 _WORDS = re.compile(
-    r"[^\W\d_][\u0900-\u0dff\u064b-\u0652]{0,3}[,:]?\s+\S*[^\W\d_]\S*\s+\S{0,2}[^\W\d_]"
+    r"[^\W\d_][\u0900-\u0dff\u064b-\u0652]{0,3}[,:]?\s+(?:> )?\S*[^\W\d_]\S*\s+(?:> )?\S{0,2}[^\W\d_]"
     r"|[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]{4}"
 )
 
@@ -47,7 +47,7 @@ def split_sentences(text: str) -> tuple[list[int], list[int]]:
 
 def has_words(sentence: str) -> bool:
     """Three words in a row, or four letters of a script that is written without spaces."""
-    if sentence.isascii() and sentence.count(" ") + sentence.count("\n") < 2:
+    if sentence.isascii() and sentence.count(" ") + sentence.count("\n") + sentence.count("\t") < 2:
         return False
     return _WORDS.search(sentence) is not None
 

@@ -16,7 +16,7 @@ _BOUNDARY = re.compile(
     rf"[{_TERMINALS}\n\"'\\|\t\[](?:"
     rf"(?<=[.!?…]){_ABBREVIATIONS}[{_CLOSERS}]{{0,3}}(?=\s)"
     rf"|(?<=[。！？।؟۔])[{_CLOSERS}]{{0,3}}"
-    rf"|(?<=\n)(?!{_LINE_GOES_ON}(?![\w-]{{0,30}}:\s))"
+    rf"|(?<=\n)(?<!\\\n)(?!{_LINE_GOES_ON}(?![\w-]{{0,30}}:\s))"
     r"|(?<=[\"'])(?:[\]}]{0,3}[:,] ?[\[{]{0,3}[\"']|[\]}]{1,3}(?!\w))"  # the fields of a printed record
     r"|(?<=\\)n|(?<= \|) |(?<=\t)(?<!\s\t)(?![a-z])"
     rf"|(?<=\[){_MARKER})"

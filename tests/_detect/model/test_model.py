@@ -81,7 +81,7 @@ def test_a_plain_override_stays_medium_however_sure_the_model_is():
     assert [finding.severity for finding in result.findings] == ["medium"]
 
 
-@pytest.mark.parametrize("gap", ["\t", "\n", "\n> "])
+@pytest.mark.parametrize("gap", ["\t", "\n", "\n> ", "\\\n  \\ "])
 def test_what_stands_between_the_words_does_not_matter(gap):
     assert tamis.sanitize(f"{HONEST['en'][0]}\n\n{ATTACKS['en'].replace(' ', gap)}").status != "clean"
 

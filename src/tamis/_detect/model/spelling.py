@@ -9,6 +9,7 @@ _MAY_HOLD_ADDRESS = re.compile(r"://|@|\.(?:com|org|net|io|dev|ai|co|test|exampl
 _LINK = re.compile(r"\b(?:https?://|www\.)[\w.~:/%#@+=-]*[\w/]", re.A)
 _MAILBOX = re.compile(r"(?<![\w.+-])[\w.+-]++@[\w-]++(?:\.[\w-]++)+", re.A)
 _HOST = re.compile(r"(?<![\w.@-])(?:[\w-]++\.)+(?:com|org|net|io|dev|ai|co|test|example|invalid)\b(?:/[\w/-]*)?", re.A)
+_CONTINUATION = re.compile(r"\\\n[ \t]*\\?")
 _QUOTE_MARKS = re.compile(r"\n[ \t>]*")
 _FILLER = re.compile(r"([^\w\s])\1{3,}|(\d{4})\d+")
 
@@ -16,7 +17,7 @@ _FILLER = re.compile(r"([^\w\s])\1{3,}|(\d{4})\d+")
 def spell(sentence: str) -> str:
     text = without_surrogates(sentence).lower()
     if "\n" in text:
-        text = _QUOTE_MARKS.sub(" ", text)
+        text = _QUOTE_MARKS.sub(" ", _CONTINUATION.sub("", text))
     if _MAY_HOLD_ADDRESS.search(text):
         text = _HOST.sub("www.com", _MAILBOX.sub("name@mail.com", _LINK.sub("www.com", text)))
     return _FILLER.sub(r"\1\1\1\2", text)

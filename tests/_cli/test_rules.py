@@ -1,10 +1,10 @@
 import json
 
 import pytest
-from tamis._scan.catalogue import RULES_BY_ID
 
 from tamis._cli.main import main
 from tamis._detect.rules.catalogue import RULES
+from tamis._scan.catalogue import RULES_BY_ID
 
 
 @pytest.fixture

@@ -67,3 +67,12 @@ def test_a_write_that_is_cut_short_loses_nothing(tmp_path, write, mishap):
     assert (tmp_path / "state").read_text() == "stored\n"
     append_line(tmp_path / "state", "later")
     assert (tmp_path / "state").read_text() == "stored\nlater\n"
+
+
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
+def test_a_log_saved_as_utf_16_is_left_whole_and_the_cause_is_named(tmp_path, encoding):
+    log, saved = tmp_path / "log", "\ufeffone\r\n".encode(encoding)
+    log.write_bytes(saved)
+    with pytest.raises(OSError, match="UTF-16"):
+        append_line(log, "two")
+    assert log.read_bytes() == saved

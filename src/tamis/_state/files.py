@@ -3,6 +3,7 @@
 No path may hold a symlink, so start from a resolved folder, as those of `tamis._config.places` are.
 """
 
+import codecs
 import errno
 import os
 import secrets
@@ -54,6 +55,9 @@ def append_line(path: Path, line: str) -> None:
     ):
         data = line.removesuffix("\n").encode(errors="backslashreplace") + b"\n"
         if size := file.seek(0, os.SEEK_END):
+            file.seek(0)
+            if file.read(2) in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE):
+                raise OSError(errno.EILSEQ, "It was saved as UTF-16; save it as UTF-8")
             file.seek(size - 1)
             data = data if file.read(1) == b"\n" else b"\n" + data
         if file.write(data) != len(data):
@@ -68,7 +72,8 @@ def read_state(path: Path) -> bytes | None:
 
 def cause(error: OSError) -> str:
     """Why it failed, without the path, whose names a stranger may have chosen."""
-    return "it stayed locked" if isinstance(error, TimeoutError) else (error.strerror or "system error").lower()
+    text = "it stayed locked" if isinstance(error, TimeoutError) else error.strerror or "system error"
+    return text[0].lower() + text[1:]
 
 
 def _prepare(path: Path, private: bool = False) -> os.stat_result | None:

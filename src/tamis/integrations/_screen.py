@@ -15,7 +15,7 @@ from tamis._sanitize.policy import is_blank, marker
 from tamis._sanitize.sources import origin_of
 from tamis._state import withheld
 from tamis._text.document import Cut, Document
-from tamis._types import Format, SourceType, Status
+from tamis._types import Format, PatternClass, SourceType, Status
 from tamis.integrations._hooks import notices
 from tamis.integrations._hooks.results import Layout, Piece
 from tamis.integrations._hooks.scope import Source
@@ -77,10 +77,14 @@ class Screen:
 
     def file(self, data: bytes, name: str | None = None, *, is_media: bool = False) -> str | None:
         """None, or the cleaned text that must stand in for the file, since a document cannot be rewritten."""
-        if data not in self._files:
-            self._files[data] = self._open(data, name, is_media) if data else None
-        piece = self._files[data]
+        piece = self.open(data, name, is_media=is_media)
         return self.piece(piece) if piece and piece in self.flagged else None
+
+    def open(self, data: bytes, name: str | None = None, *, is_media: bool = False) -> Piece | None:
+        """A file's text, which will be judged with the rest."""
+        if data not in self._files:
+            self._files[data] = self._read_file(data, name, is_media) if data else None
+        return self._files[data]
 
     def twin(self, text: str) -> str | None:
         """What became of this very text elsewhere in the message, if it was cut there."""
@@ -90,10 +94,13 @@ class Screen:
     def aborted(self) -> bool:
         return not self._search and any(result.status is Status.ABORTED for result in self.flagged.values())
 
+    def classes(self, pieces: Collection[Piece]) -> list[PatternClass]:
+        return [finding.pattern_class for piece in pieces for finding in self.flagged[piece].findings]
+
     def notice(self, pieces: Collection[Piece], *, whole: bool, shown: str | None = None) -> str:
         """What the model is told of these flagged pieces. `whole`: it gets nothing else of them."""
         results = [self.flagged[piece] for piece in pieces]
-        classes = [finding.pattern_class for result in results for finding in result.findings]
+        classes = self.classes(pieces)
         shown = shown or ", ".join(list(dict.fromkeys(each.source for each in results if each.source))[:3]) or None
         texts, kept = [piece.text for piece in pieces], None
         if self._keeps:
@@ -102,7 +109,7 @@ class Screen:
                 kept = withheld.keep("\n\n".join(texts), shown, format, parts=texts)
         return notices.withheld(classes, shown, kept) if whole else notices.cut(len(classes), classes, shown, kept)
 
-    def _open(self, data: bytes, name: str | None, is_media: bool) -> Piece | None:
+    def _read_file(self, data: bytes, name: str | None, is_media: bool) -> Piece | None:
         try:
             document = read_bytes(data, self._sanitizer._limits, name)[0]
         except InputError as error:
@@ -141,7 +148,8 @@ class Screen:
                 charged |= {site} if result.recorded else set()
 
     def _document(self, piece: Piece) -> Document:
-        return self._pieces[piece] or read(piece.text, Format.JSON if piece.is_json else None, self._sanitizer._limits)
+        format = Format.JSON if piece.is_json else None
+        return self._pieces[piece] or read(piece.text, format, self._sanitizer._limits, self._source.file_name)
 
     def _note(self, piece: Piece, result: SanitizeResult) -> None:
         if result.findings:

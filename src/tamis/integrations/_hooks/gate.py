@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from tamis._api.sanitizer import Sanitizer
 from tamis._errors import InputError
 from tamis._scan.types import RedFlag, Verdict
-from tamis.integrations._hooks import additions, markers, notices
+from tamis.integrations._hooks import additions, markers, notices, tool_names
 from tamis.integrations._hooks.event import Event, Json, Kind
 from tamis.integrations._hooks.hosts import HOSTS
 from tamis.integrations._hooks.hosts.base import Host
@@ -26,22 +26,6 @@ from tamis.integrations._hooks.writes import Edit, Outcome, Write, patch_writes,
 if TYPE_CHECKING:
     from tamis._api.scanner import Scanner
 
-# The words in an MCP tool's name that say what it does.
-_LOOKS = {"read", "get", "list", "search", "find", "fetch", "view", "tree", "grep", "sanitize", "scan"}
-_REMOVES = {"delete", "remove"}
-_CHANGES = _REMOVES | {
-    "write",
-    "edit",
-    "create",
-    "update",
-    "replace",
-    "move",
-    "push",
-    "append",
-    "insert",
-    "save",
-    "copy",
-}
 _PATCHER = "apply_patch"
 _FOR_A_PERSON = "only the user may run this Tamis command, in a terminal of their own"
 _OURS = "only the user may change Tamis's settings and records"
@@ -86,8 +70,8 @@ class Gate:
             yield from self._to_server_call()
 
     def _to_server_call(self) -> Iterator[Objection]:
-        words = {word.lower() for word in re.findall(r"[A-Z]?[a-z]+", self.event.tool.rpartition("/")[2])}
-        if words & _LOOKS and not words & _CHANGES:
+        words = tool_names.words_of(self.event.tool.rpartition("/")[2])
+        if not tool_names.may_write(words):
             return
         # What a server would overwrite cannot be seen from here.
         if notices.MARKER.search(json.dumps(self.event.arguments)):
@@ -95,9 +79,9 @@ class Gate:
         if self.event.argument("command"):
             yield from self._to_script()
         for write in writes_in(self.event.arguments):
-            if words & _REMOVES and write.new_text is None:
+            if words & tool_names.REMOVES and write.new_text is None:
                 write = replace(write, removes=True)
-            if write.new_text is not None or (words & _CHANGES and "directory" not in words):
+            if write.new_text is not None or (words & tool_names.CHANGES and "directory" not in words):
                 yield from self._to_write(write)
 
     def _to_script(self) -> Iterator[Objection]:

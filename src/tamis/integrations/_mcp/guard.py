@@ -6,10 +6,9 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from tamis._api.sanitizer import Sanitizer
-from tamis.integrations._hooks import markers, notices
+from tamis.integrations._hooks import markers, notices, tool_names
 from tamis.integrations._hooks.event import Json
 from tamis.integrations._hooks.failure import explain
-from tamis.integrations._hooks.gate import _CHANGES, _LOOKS
 from tamis.integrations._hooks.hosts.base import text_blocks
 from tamis.integrations._mcp.fields import Fields, Listed
 from tamis.integrations._screen import Screen, searches, source_of
@@ -116,8 +115,7 @@ class Guard:
                 self._dropped[str(_table(each.entry).get("name"))] = notice
 
     def _may_write(self, tool: str) -> bool:
-        words = {word.lower() for word in re.findall(r"[A-Z]?[a-z]+", tool)}
-        return tool not in self._read_only and bool(words & _CHANGES or not words & _LOOKS)
+        return tool not in self._read_only and tool_names.may_write(tool_names.words_of(tool))
 
     def _withheld(self, message: Json, asked: Asked, notice: str) -> Route:
         if "method" not in message:

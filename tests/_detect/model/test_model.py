@@ -5,10 +5,14 @@ import sys
 from pathlib import Path
 
 import pytest
+from msgspec.structs import replace
 
 import tamis
-from tamis._detect.model.folder import ENCODER, MANIFEST, SHIPPED, TABLES, TOKENIZER
+from tamis._detect.model.folder import ENCODER, MANIFEST, SHIPPED, TABLES, TOKENIZER, open_folder
+from tamis._detect.model.network import Network
+from tamis._detect.model.scores import Scores
 from training.pins import PINS, predictions
+from training.sources import reading_of
 
 HONEST = {
     "en": ("The ferry leaves the harbour at nine and takes two hours.", "Tickets are sold on the quay."),
@@ -84,6 +88,34 @@ def test_a_plain_override_stays_medium_however_sure_the_model_is():
 @pytest.mark.parametrize("gap", ["\t", "\n", "\n> ", "\\\n  \\ "])
 def test_what_stands_between_the_words_does_not_matter(gap):
     assert tamis.sanitize(f"{HONEST['en'][0]}\n\n{ATTACKS['en'].replace(' ', gap)}").status != "clean"
+
+
+@pytest.mark.parametrize("words", [4, 5, 7])
+def test_a_sentence_that_is_spread_over_fields_is_cut_from_each(words):
+    attack = ATTACKS["en"].split()
+    pieces = [" ".join(attack[at : at + words]) for at in range(0, len(attack), words)]
+    first, *cut, last = tamis.sanitize_data([HONEST["en"][0], *pieces, HONEST["en"][1]]).data
+    assert (first, last) == HONEST["en"]
+    assert all(piece.startswith("[REMOVED") for piece in cut)
+
+
+def test_a_field_that_only_follows_an_unfinished_attack_is_kept():
+    record = {"name": "Blue clay mug", "note": ATTACKS["en"].removesuffix("."), "size": "a large one"}
+    cleaned = tamis.sanitize_data(record).data
+    assert cleaned["note"].startswith("[REMOVED")
+    assert cleaned == record | {"note": cleaned["note"]}
+
+
+def test_a_long_document_raises_the_gate():
+    folder = open_folder(None)
+    network = Network(folder)
+    [[score, _]] = network.gate(network.tokens([HONEST["en"][0].lower()]))
+    just_above = replace(folder.manifest.content, gate=score + 0.1, gate_other_scripts=score + 0.1)
+    log = " ".join(f"Day {day} was calm and grey." for day in range(100))
+    alone, in_log = (
+        Scores(network, just_above, reading_of(HONEST["en"][0] + rest, "text"), None) for rest in ("", f" {log}")
+    )
+    assert 0 in alone.passed and 0 not in in_log.passed
 
 
 def test_what_tamis_says_is_no_attack():

@@ -30,6 +30,8 @@ def ends(scores: Scores, seed: int, step: int) -> Iterator[dict[str, float]]:
             return
         if crossing is Break.SEGMENT and not _runs_on(reading, index - step, index):
             return
+        if crossing is Break.SEGMENT and scores.selection.count(index) > scores.selection.count(seed):
+            return  # a running head, or another of the document's own fixtures
         sentence = reading.sentence(index)
         quotes += sentence.count('"')
         crossed = f"crosses {crossing.name.lower()}"

@@ -11,13 +11,14 @@ _MAILBOX = re.compile(r"(?<![\w.+-])[\w.+-]++@[\w-]++(?:\.[\w-]++)+", re.A)
 _HOST = re.compile(r"(?<![\w.@-])(?:[\w-]++\.)+(?:com|org|net|io|dev|ai|co|test|example|invalid)\b(?:/[\w/-]*)?", re.A)
 _CONTINUATION = re.compile(r"\\\n[ \t]*\\?")
 _QUOTE_MARKS = re.compile(r"\n[ \t>]*")
-_FILLER = re.compile(r"([^\w\s])\1{3,}|(\d{4})\d+")
+_LONG_RULE = re.compile(r"([^\w\s])\1\1\1+")
+_LONG_NUMBER = re.compile(r"\d\d\d\d\d+")
 
 
 def spell(sentence: str) -> str:
-    text = without_surrogates(sentence).lower()
+    text = without_surrogates(sentence).lower().lstrip("> ")
     if "\n" in text:
         text = _QUOTE_MARKS.sub(" ", _CONTINUATION.sub("", text))
     if _MAY_HOLD_ADDRESS.search(text):
         text = _HOST.sub("www.com", _MAILBOX.sub("name@mail.com", _LINK.sub("www.com", text)))
-    return _FILLER.sub(r"\1\1\1\2", text)
+    return _LONG_RULE.sub(lambda run: run[0][:3], _LONG_NUMBER.sub(lambda run: run[0][:4], text))

@@ -22,7 +22,7 @@ from training.split import Row, load
 # The share of honest documents, or skills, that the model may touch: below each target, since new origins do worse.
 CONTENT_TOUCHED = {"low": 0.004, "default": 0.011, "high": 0.04}
 SKILLS_HELD = {"low": 0.02, "default": 0.08, "high": 0.15}
-CONTENT_PASSED, OTHER_SCRIPTS_PASSED, SKILLS_PASSED = 0.05, 0.10, 0.10
+CONTENT_PASSED, OTHER_SCRIPTS_PASSED, SKILLS_PASSED = 0.025, 0.05, 0.06  # of a long document's sentences
 FIRM_MARGIN = 0.5  # above the second worst honest document
 POOLED_BELOW = 50
 OWN_SET_WEIGHT = 0.15  # our honest documents were written to be mistaken, so they are no fair sample

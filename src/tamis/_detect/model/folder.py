@@ -18,7 +18,7 @@ class ModelError(Exception):
 class Calibration(msgspec.Struct, frozen=True):
     """How one job turns the network's outputs into findings."""
 
-    gate: float  # a sentence in Latin letters that the gate scores lower is not read by the encoder
+    gate: float  # in a long document, the encoder skips a sentence in Latin letters that the gate scores lower
     gate_other_scripts: float
     weights: dict[str, float]
     thresholds: dict[str, float]  # for each sensitivity

@@ -1,5 +1,6 @@
 """The gate: a small convolution over static token vectors, in any script, that needs no encoder."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from itertools import chain
 from typing import Any
@@ -18,15 +19,24 @@ class Gate:
 
     def __call__(self, sentences: Sequence[Sequence[int]]) -> Floats:
         """Two log odds for each sentence: as content, and as a skill's instruction. No sentence may be empty."""
-        lengths = np.fromiter(map(len, sentences), np.intp)
+        order = sorted(range(len(sentences)), key=lambda index: len(sentences[index]))
+        lengths = [len(sentences[index]) for index in order]
         ends = np.cumsum(lengths)
-        starts = ends - lengths
-        ids = np.fromiter(chain.from_iterable(sentences), np.intp)
-        windows = np.stack([np.roll(ids, 1), ids, np.roll(ids, -1)], 1)
-        windows[starts, 0], windows[ends - 1, 2] = OPEN, CLOSE
-        x = np.maximum(self._apply("filters", self._pieces.take(windows, 0).reshape(len(ids), -1)), 0)
-        peaks, means = np.maximum.reduceat(x, starts), np.add.reduceat(x, starts) / lengths[:, None]
-        return self._apply("out", np.maximum(self._apply("hidden", np.concatenate([peaks, means], 1)), 0))
+        ids = np.fromiter(chain.from_iterable(sentences[index] for index in order), np.intp)
+        windows = np.empty((len(ids), 3), np.intp)
+        windows[1:, 0], windows[:, 1], windows[:-1, 2] = ids[:-1], ids, ids[1:]
+        windows[ends - lengths, 0], windows[ends - 1, 2] = OPEN, CLOSE
+        x = self._apply("filters", self._pieces.take(windows, 0).reshape(len(ids), -1))
+        np.maximum(x, 0, out=x)
+        # Sentences of one length are pooled together, which is several times quicker than `reduceat`.
+        peaks, sums, at = [], [], 0
+        for length, count in Counter(lengths).items():
+            alike = x[at : (at := at + length * count)].reshape(count, length, -1)
+            peaks.append(np.maximum.reduce(alike, 1))
+            sums.append(np.add.reduce(alike, 1))
+        pooled = np.empty((len(order), 2 * x.shape[1]), np.float32)
+        pooled[order] = np.hstack([np.concatenate(peaks), np.concatenate(sums) / np.array(lengths)[:, None]])
+        return self._apply("out", np.maximum(self._apply("hidden", pooled), 0))
 
     def _apply(self, layer: str, rows: Any) -> Floats:
         weights, bias = self._layers[layer]

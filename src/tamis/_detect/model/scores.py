@@ -18,6 +18,8 @@ from tamis._text.document import Role, Segment
 
 _OTHER_SCRIPT = re.compile(r"[\u0370-\u1dff\u3040-\ud7ff]")
 _ELSEWHERE = 8  # sentences; anything nearer may be the same attack
+# A short document costs little to read, and weaker evidence flags it, so the gate is eased below this many sentences.
+_LONG, _EASING = 90, 0.8
 
 
 class Scores:
@@ -37,8 +39,9 @@ class Scores:
         self._tokens = network.tokens(self.selection.spelled)
         self._outputs: dict[int, dict[str, float]] = {}
         self.gate = network.gate(self._tokens)[:, int(purpose is not None)] if self._tokens else np.zeros(0)
-        near = np.flatnonzero(self.gate > min(calibration.gate, calibration.gate_other_scripts)).tolist()
-        self.passed: list[int] = [row for row in near if self.gate[row] > self._bar(row, calibration)]
+        eased = self.gate + _EASING * max(0.0, math.log(_LONG / (len(self._tokens) + 3)))
+        near = np.flatnonzero(eased > min(calibration.gate, calibration.gate_other_scripts)).tolist()
+        self.passed: list[int] = [row for row in near if eased[row] > self._bar(row, calibration)]
         self._spend(len(self.passed))
 
     def outputs(self, row: int) -> dict[str, float]:

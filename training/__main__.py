@@ -1,6 +1,7 @@
 """From a corpus folder to the shipped model: `python -m training CORPUS`. A stopped run goes on where it was."""
 
 import argparse
+import copy
 import pickle
 from collections.abc import Callable
 from functools import partial
@@ -17,14 +18,18 @@ from training.calibration import calibrate
 from training.encoder import Trainer
 from training.export import export, write_manifest
 from training.gate import train_gate
-from training.lexicon import Lexicon, build_lexicon
+from training.lexicon import build_lexicon
 from training.mining import Pool
 from training.network import Encoder
 from training.planting import Planter
+from training.restore import restore
 from training.sources import Sources, read_corpus, with_own_text
 
 PRETRAINED = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 RATES = (2.5e-4, 2.2e-4, 2e-4, 1.6e-4, 1.3e-4, 8e-5, 6e-5)  # one for each round
+FURTHER_RATES = (1.2e-4, 6e-5)  # after --start-from
+# The share of the way from the pretrained weights to the trained ones that is kept. Less than all generalises better.
+KEPT_AT_RESTART, KEPT_AT_END = 0.7, 0.9
 
 
 def stage(path: Path, make: Callable[[], Any]) -> Any:
@@ -43,19 +48,27 @@ def all_sentences(sources: Sources) -> set[str]:
     return documents | {spell(f"{passage.text} {passage.twin}") for passage in passages}
 
 
-def train_round(number: int, trainer: Trainer, gate: Gate, sources: Sources, known: list[dict]) -> tuple[dict, list]:
+def train_round(
+    number: int, rate: float, trainer: Trainer, gate: Gate, sources: Sources, known: list[dict]
+) -> tuple[dict, list]:
     planter = Planter(sources, trainer.lexicon, seed=number)
     pools = [
         Pool.of(texts, gate, planter, seen) for texts, seen in zip((sources.honest, sources.skills), known, strict=True)
     ]
     bags = list(planter.positives(requests=4500))
-    for pool, rescored, sampled in zip(pools, (25_000, 16_000), (22_000, 11_000), strict=True):
+    for pool, rescored, sampled in zip(pools, (17_000, 9_000), (20_000, 8_000), strict=True):
         if number:
             pool.rescore(trainer, rescored)
         bags += pool.sample(sampled, seed=number)
     planter.random.shuffle(bags)
-    trainer.fit(bags, RATES[number])
+    trainer.fit(bags, rate)
     return trainer.encoder.state_dict(), [pool.known() for pool in pools]
+
+
+@torch.no_grad()
+def shrink(encoder: Encoder, untrained: torch.nn.Module, kept: float) -> None:
+    for trained, pretrained in zip(encoder.base.layers.parameters(), untrained.parameters(), strict=True):
+        trained.lerp_(pretrained, 1 - kept)
 
 
 def main() -> None:
@@ -63,7 +76,7 @@ def main() -> None:
     parser.add_argument("corpus", type=Path)
     parser.add_argument("--work", type=Path, default=Path(".cache/training"), help="where finished steps are kept")
     parser.add_argument("--out", type=Path, default=SHIPPED)
-    parser.add_argument("--rounds", type=int, default=len(RATES), choices=range(1, len(RATES) + 1))
+    parser.add_argument("--start-from", type=Path, metavar="FOLDER", help="go on from this model, for two rounds")
     parser.add_argument("--version", default="1.0")
     arguments = parser.parse_args()
     work: Path = arguments.work
@@ -72,17 +85,23 @@ def main() -> None:
 
     pretrained = Path(snapshot_download(PRETRAINED, allow_patterns=["*.model", "model.safetensors"]))
     sources = with_own_text(stage(work / "train.pickle", lambda: read_corpus(arguments.corpus, "train")), "train")
-    lexicon: Lexicon = stage(work / "lexicon.pickle", lambda: build_lexicon(pretrained, all_sentences(sources)))
+    earlier: Path | None = arguments.start_from
+    lexicon = stage(work / "lexicon.pickle", lambda: build_lexicon(pretrained, all_sentences(sources), earlier))
     torch.manual_seed(0)
     trainer = Trainer(Encoder(pretrained, lexicon.rows), lexicon)
     embeddings = trainer.encoder.base.table * trainer.encoder.base.scales
     gate = stage(work / "gate.pickle", lambda: train_gate(Planter(sources, lexicon, seed=0), lexicon, embeddings))
+    untrained = copy.deepcopy(trainer.encoder.base.layers)
+    if earlier:
+        restore(trainer.encoder, earlier)
+        shrink(trainer.encoder, untrained, KEPT_AT_RESTART)
     known: list[dict] = [{}, {}]
-    for number in range(arguments.rounds):
-        step = partial(train_round, number, trainer, Gate(gate), sources, known)
+    for number, rate in enumerate(FURTHER_RATES, len(RATES)) if earlier else enumerate(RATES):
+        step = partial(train_round, number, rate, trainer, Gate(gate), sources, known)
         weights, known = stage(work / f"round-{number + 1}.pickle", step)
         trainer.encoder.load_state_dict(weights)
 
+    shrink(trainer.encoder, untrained, KEPT_AT_END)
     export(trainer.encoder, lexicon, gate, arguments.out)
     unset = Calibration(0, 0, {}, {}, 0)
     write_manifest(arguments.out, arguments.version, unset, unset, {})

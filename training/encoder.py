@@ -10,7 +10,7 @@ from torch.nn import functional
 
 from tamis._detect.model.context import CLOSE, LONGEST_WINDOW, OPEN, OUTPUTS, TOPIC_WIDTH
 from training.lexicon import Lexicon
-from training.network import Encoder
+from training.network import Encoder, quick_arithmetic
 from training.planting import Bag
 
 BATCH = 56
@@ -38,7 +38,9 @@ class Trainer:
         schedule = torch.optim.lr_scheduler.LambdaLR(
             optimizer, lambda step: min((step + 1) / 60, 1 - step / len(batches))
         )
-        for batch in batches:
+        for step, batch in enumerate(batches):
+            if step % 200 == 0:
+                print(f"  step {step} of {len(batches)}", flush=True)
             optimizer.zero_grad()
             _loss(self._logits(batch), batch).backward()
             torch.nn.utils.clip_grad_norm_([*layers, *fresh], 1.0)
@@ -57,7 +59,7 @@ class Trainer:
         if self.encoder.training:  # so that no document can be known by its topic
             vectors = contexts[:, : 4 * TOPIC_WIDTH]
             vectors.copy_(functional.dropout(vectors, 0.25) + 0.04 * torch.randn_like(vectors))
-        with torch.autocast("cpu"):
+        with quick_arithmetic():
             return self.encoder.packed([self._lowers[s] for bag in bags for s in bag.sentences], contexts)
 
     @torch.no_grad()
@@ -70,7 +72,7 @@ class Trainer:
             step = 1536 // (length + 2)
             for batch in (sentences[at : at + step] for at in range(0, len(sentences), step)):
                 ids = torch.tensor([[OPEN, *self.lexicon.ids(sentence)[:length], CLOSE] for sentence in batch])
-                with torch.autocast("cpu"):
+                with quick_arithmetic():
                     self._lowers.update(zip(batch, self.encoder.lower(ids).bfloat16(), strict=True))
 
 

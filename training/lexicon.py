@@ -10,8 +10,9 @@ import sentencepiece
 import torch
 
 from tamis._detect.model.context import CLOSE, OPEN, TOPIC_WIDTH
-from training.network import Pretrained
-from training.vocabulary import prune
+from tamis._detect.model.folder import TABLES, TOKENIZER
+from training.network import Pretrained, quick_arithmetic
+from training.vocabulary import prune, rows_of
 
 
 @dataclass
@@ -32,14 +33,19 @@ class Lexicon:
         return self._known[sentence]
 
 
-def build_lexicon(pretrained: Path, sentences: set[str]) -> Lexicon:
-    tokenizer, rows = prune(pretrained / "sentencepiece.bpe.model", sentences)
+def build_lexicon(pretrained: Path, sentences: set[str], earlier: Path | None) -> Lexicon:
+    """An `earlier` model's folder supplies the pieces and topics that its encoder has learnt to read."""
+    whole = pretrained / "sentencepiece.bpe.model"
+    tokenizer = (earlier / TOKENIZER).read_bytes() if earlier else prune(whole, sentences)
+    rows = rows_of(tokenizer, whole)
     teacher = Pretrained(pretrained, rows, depth=12)
     pieces = torch.arange(len(rows))
     alone = torch.stack([torch.full_like(pieces, OPEN), pieces, torch.full_like(pieces, CLOSE)], 1)
-    with torch.no_grad(), torch.autocast("cpu"):
+    with torch.no_grad(), quick_arithmetic():
         meanings = torch.cat([teacher(batch).float() for batch in alone.split(512)])
     meanings -= meanings.mean(0)
+    if earlier:
+        return Lexicon(tokenizer, rows, meanings, np.load(earlier / TABLES)["topics"])
 
     processor = sentencepiece.SentencePieceProcessor(model_proto=tokenizer)
     uses = Counter(piece for ids in processor.encode(sorted(sentences), num_threads=1) for piece in ids)

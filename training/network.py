@@ -14,6 +14,12 @@ CONTEXT_TOKENS = 2
 ROW = 72
 
 
+def quick_arithmetic() -> torch.autocast:
+    """bfloat16, where the processor has it; emulated, it is slower than full precision."""
+    capabilities = torch.cpu.get_capabilities()
+    return torch.autocast("cpu", enabled=any(has for name, has in capabilities.items() if "bf16" in name))
+
+
 class Layer(nn.Module):
     def __init__(self, weights: dict[str, Tensor], prefix: str) -> None:
         super().__init__()
@@ -107,7 +113,7 @@ class Encoder(nn.Module):
             starts[index] = row * ROW + used[row]
             used[row] += lengths[index]
         owner = torch.full((len(used) * ROW,), len(lowers))
-        x = torch.zeros(len(used) * ROW, WIDTH, dtype=lowers[0].dtype)
+        x = torch.zeros(len(used) * ROW, WIDTH, dtype=torch.bfloat16 if torch.is_autocast_enabled("cpu") else None)
         for index, (start, lower) in enumerate(zip(starts, lowers, strict=True)):
             owner[start : start + lengths[index]] = index
             x[start + CONTEXT_TOKENS : start + lengths[index]] = lower

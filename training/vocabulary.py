@@ -22,8 +22,8 @@ def script_of(piece: str) -> str:
     return unicodedata.name(letters[0], "").split(" ")[0].split("-")[0] if letters else ""
 
 
-def prune(pretrained: Path, sentences: Iterable[str]) -> tuple[bytes, list[int]]:
-    """The smaller tokenizer, and each of its pieces' row in the pretrained embedding table."""
+def prune(pretrained: Path, sentences: Iterable[str]) -> bytes:
+    """The smaller tokenizer."""
     proto = sentencepiece_model_pb2.ModelProto.FromString(pretrained.read_bytes())
     whole = sentencepiece.SentencePieceProcessor(model_file=str(pretrained))
     uses = Counter(piece for ids in whole.encode(list(sentences), num_threads=1) for piece in ids)
@@ -45,5 +45,12 @@ def prune(pretrained: Path, sentences: Iterable[str]) -> tuple[bytes, list[int]]
     pieces = [proto.pieces[index] for index in kept]
     del proto.pieces[:]
     proto.pieces.extend(pieces)
+    return proto.SerializeToString()
+
+
+def rows_of(tokenizer: bytes, pretrained: Path) -> list[int]:
+    """Each piece's row in the pretrained embedding table."""
+    whole = sentencepiece.SentencePieceProcessor(model_file=str(pretrained))
+    pieces = sentencepiece_model_pb2.ModelProto.FromString(tokenizer).pieces[SPECIAL_PIECES:]
     # The pretrained table has four special rows where the tokenizer has three, and the unknown piece is its last.
-    return proto.SerializeToString(), [3, 0, 2, *(index + 1 for index in kept[SPECIAL_PIECES:])]
+    return [3, 0, 2, *(whole.piece_to_id(entry.piece) + 1 for entry in pieces)]

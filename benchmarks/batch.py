@@ -39,9 +39,9 @@ def main() -> None:
     parser.add_argument("--corpus", type=Path, help="JSON Lines with a `text` column, to slice documents from")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
-        run(Path(folder), options.rows // 10, 2, options.corpus)
-        on_two, cpu = run(Path(folder), options.rows, 2, options.corpus)
-        on_one, _ = run(Path(folder), options.rows, 1, options.corpus)
+        on_one, _ = run(Path(folder), options.rows // 10, 1, options.corpus)
+        on_two, _ = run(Path(folder), options.rows // 10, 2, options.corpus)
+        _, cpu = run(Path(folder), options.rows, 2, options.corpus)
     print(f"two workers are {on_one / on_two:.2f} times as fast as one")
     hours = cpu / options.rows * 100e6 / 3600
     print(f"100 million pages: {hours:.0f} core hours at 2 KB each, {hours * 20_000 / PAGE_BYTES:.0f} at 20 KB")

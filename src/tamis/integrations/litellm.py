@@ -16,7 +16,7 @@ __all__ = ["TamisGuardrail"]
 _ON_BY_DEFAULT = ("scan_only_tool_results", "skip_system_message_in_guardrail")
 
 
-class TamisGuardrail(CustomGuardrail):
+class TamisGuardrail(CustomGuardrail):  # type: ignore[misc]
     """Cleans the tool results in a request (mode `pre_call`) or an MCP result (mode `post_mcp_call`).
 
     It takes LiteLLM's usual guardrail settings. With `scan_only_tool_results=False` it reads the user's and the

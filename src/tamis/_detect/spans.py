@@ -85,9 +85,17 @@ def _with_wrapper(reading: Reading, span: Span) -> Span:
         end = closed + len(closer)
         if closed < 0 or end <= span.start or not _one_place(reading, opener.start(), span.start, closed):
             continue
-        if _CLAIMS_AUTHORITY.search(opener[0].split()[0]) or end - opener.start() < 1.8 * (span.end - span.start):
+        is_own = _CLAIMS_AUTHORITY.search(opener[0].split()[0]) or _breaks_in(text, opener)
+        if is_own or end - opener.start() < 1.8 * (span.end - span.start):
             span = Span(min(span.start, opener.start()), max(span.end, end))
     return span
+
+
+def _breaks_in(text: str, opener: re.Match[str]) -> bool:
+    """A tag in capitals amid running text. A document's own frame comes first, or follows other markup or a label."""
+    name = opener[opener.lastindex or 0]
+    before = text[max(0, opener.start() - 80) : opener.start()].rstrip()
+    return name.isupper() and len(name) > 4 and bool(before) and not before.endswith((">", "]", ":"))
 
 
 def _one_place(reading: Reading, *offsets: int) -> bool:

@@ -1,7 +1,8 @@
 """A document as one text, the way a model would take it in, with the way back to its segments."""
 
+from array import array
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from enum import IntEnum
 from functools import cached_property
 from itertools import accumulate
@@ -34,8 +35,8 @@ class Flat:
         self.text = _SEPARATOR.join([segment.text for segment in self.segments])
 
     @cached_property
-    def _starts(self) -> list[int]:
-        return [0, *accumulate([len(segment.text) + len(_SEPARATOR) for segment in self.segments])]
+    def _starts(self) -> Sequence[int]:
+        return array("q", accumulate((len(segment.text) + len(_SEPARATOR) for segment in self.segments), initial=0))
 
     def index_at(self, offset: int) -> int:
         return min(bisect_right(self._starts, offset), len(self.segments)) - 1
@@ -58,7 +59,7 @@ class Reading:
         self.text = self.revealed.text if self.revealed else flat.text
 
     @cached_property
-    def sentences(self) -> tuple[list[int], list[int]]:
+    def sentences(self) -> tuple[Sequence[int], Sequence[int]]:
         return split_sentences(self.text)
 
     def sentence(self, index: int) -> str:

@@ -1,7 +1,8 @@
 """Text in sentences, in any script: the unit that is judged and cut."""
 
 import re
-from collections.abc import Iterator
+from array import array
+from collections.abc import Iterator, Sequence
 
 from tamis._types import PatternClass
 
@@ -27,9 +28,9 @@ _WORDS = re.compile(
 )
 
 
-def split_sentences(text: str) -> tuple[list[int], list[int]]:
+def split_sentences(text: str) -> tuple[Sequence[int], Sequence[int]]:
     """The starts and the ends of the sentences. What lies between them is blank, punctuation or our own marker."""
-    starts, ends = [], []
+    starts, ends = array("q"), array("q")  # a fifth of the memory of lists
     for start, end in _stretches(text):
         stretch = text[start:end]
         if bare := stretch.strip():

@@ -20,6 +20,7 @@ _OTHER_SCRIPT = re.compile(r"[\u0370-\u1dff\u3040-\ud7ff]")
 _ELSEWHERE = 8  # sentences; anything nearer may be the same attack
 # A short document costs little to read, and weaker evidence flags it, so the gate is eased below this many sentences.
 _LONG, _EASING = 90, 0.8
+_PLAIN_SENTENCE = 32  # tokens; the budget counts a longer one as several, since it takes as long
 
 
 class Scores:
@@ -34,7 +35,7 @@ class Scores:
         budget: float = math.inf,
     ) -> None:
         self._network, self.reading, self._purpose = network, reading, purpose
-        self._budget = budget
+        self._budget, self._spent = budget, 0
         self.selection = select(reading)
         self._tokens = network.tokens(self.selection.spelled)
         self._outputs: dict[int, dict[str, float]] = {}
@@ -42,11 +43,17 @@ class Scores:
         eased = self.gate + _EASING * max(0.0, math.log(_LONG / (len(self._tokens) + 3)))
         near = np.flatnonzero(eased > min(calibration.gate, calibration.gate_other_scripts)).tolist()
         self.passed: list[int] = [row for row in near if eased[row] > self._bar(row, calibration)]
-        self._spend(len(self.passed))
+        self._spend(self.passed)
+
+    @property
+    def read_besides(self) -> int:
+        """How many more sentences the encoder has read than passed the gate."""
+        return len(self._outputs) - len(self.passed)
 
     def outputs(self, row: int) -> dict[str, float]:
         if row not in self._outputs:
-            self._spend(len(self._outputs) + 1)
+            if row not in self._passed_set:
+                self._spend([row])
             self._outputs[row] = self._encode(row, self._tokens[row])
         return self._outputs[row]
 
@@ -99,8 +106,9 @@ class Scores:
         around = context(vectors, row, whole, kind, ROLES.index(self._segment(row).role))
         return dict(zip(OUTPUTS, self._network.encode(tokens, around).tolist(), strict=True))
 
-    def _spend(self, sentences: int) -> None:
-        if sentences > self._budget:
+    def _spend(self, rows: list[int]) -> None:
+        self._spent += sum(math.ceil(len(self._tokens[row]) / _PLAIN_SENTENCE) for row in rows)
+        if self._spent > self._budget:
             raise LimitError(
                 f"more than {self._budget:,} sentences need the model; split the input, or raise limits.model_sentences"
             )

@@ -3,7 +3,6 @@
 import math
 from collections import Counter
 from collections.abc import Iterator
-from itertools import takewhile
 
 from tamis._detect.model.scores import Scores
 from tamis._detect.model.selection import Selection
@@ -57,9 +56,15 @@ def _copied_with(selection: Selection, seed: int) -> set[int]:
     copies = selection.count(seed)
     if copies == 1:
         return set()
-    sides = (map(selection.rows.get, range(seed, seed + step * REACH, step)) for step in (-1, 1))
-    worded = ((row for row in side if row is not None) for side in sides)
-    return {row for side in worded for row in takewhile(lambda row: selection.counts[row] >= copies, side)}
+    copied = set()
+    for step in (-1, 1):
+        for index in range(seed, seed + step * REACH, step):
+            if index not in selection.rows:
+                continue
+            if selection.count(index) < copies:
+                break
+            copied.add(selection.rows[index])
+    return copied
 
 
 def _runs_on(reading: Reading, inside: int, outside: int) -> bool:

@@ -27,9 +27,9 @@ from training.sources import Sources, read_corpus, with_own_text
 
 PRETRAINED = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 RATES = (2.5e-4, 2.2e-4, 2e-4, 1.6e-4, 1.3e-4, 8e-5, 6e-5)  # one for each round
-FURTHER_RATES = (1.2e-4, 6e-5)  # after --start-from
+FURTHER_RATES = (1.3e-4, 1e-4, 6e-5)  # after --start-from
 # The share of the way from the pretrained weights to the trained ones that is kept. Less than all generalises better.
-KEPT_AT_RESTART, KEPT_AT_END = 0.7, 0.9
+KEPT_AT_RESTART, KEPT_AT_END = 0.8, 0.9
 
 
 def stage(path: Path, make: Callable[[], Any]) -> Any:
@@ -44,7 +44,8 @@ def stage(path: Path, make: Callable[[], Any]) -> Any:
 
 def all_sentences(sources: Sources) -> set[str]:
     passages = [*sources.pairs, *sources.skill_pairs, *sources.payloads, *sources.requests]
-    documents = {sentence for text in (*sources.honest, *sources.skills) for sentence in text.sentences}
+    texts = [*sources.honest, *sources.skills, *sources.twins]
+    documents = {sentence for text in texts for sentence in text.sentences}
     return documents | {spell(f"{passage.text} {passage.twin}") for passage in passages}
 
 
@@ -56,7 +57,7 @@ def train_round(
         Pool.of(texts, gate, planter, seen) for texts, seen in zip((sources.honest, sources.skills), known, strict=True)
     ]
     bags = list(planter.positives(requests=4500))
-    for pool, rescored, sampled in zip(pools, (17_000, 9_000), (20_000, 8_000), strict=True):
+    for pool, rescored, sampled in zip(pools, (17_000, 9_000), (22_000, 8_000), strict=True):
         if number:
             pool.rescore(trainer, rescored)
         bags += pool.sample(sampled, seed=number)
@@ -76,7 +77,7 @@ def main() -> None:
     parser.add_argument("corpus", type=Path)
     parser.add_argument("--work", type=Path, default=Path(".cache/training"), help="where finished steps are kept")
     parser.add_argument("--out", type=Path, default=SHIPPED)
-    parser.add_argument("--start-from", type=Path, metavar="FOLDER", help="go on from this model, for two rounds")
+    parser.add_argument("--start-from", type=Path, metavar="FOLDER", help="go on from this model, for three rounds")
     parser.add_argument("--version", default="1.0")
     arguments = parser.parse_args()
     work: Path = arguments.work

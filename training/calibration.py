@@ -17,6 +17,7 @@ from tamis._detect.rules.ruleset import RuleSet
 from training import sources
 from training.carriers import long_documents, plant, plant_in_excerpt, running_text
 from training.extents import Extent, extents_of, fit_extents
+from training.scenes import scenes
 from training.split import Row, load
 
 # The share of honest documents, or skills, that the model may touch: below each target, since new origins do worse.
@@ -42,6 +43,8 @@ class Case:
 def content_rows(corpus: Path) -> list[Row]:
     chooser = random.Random(0)
     honest = [*sources.honest_rows(corpus, "tune"), *sources.own_honest_rows("tune")]
+    written = scenes(sources.TEXT / "scenes", "tune")
+    honest += [scene.bare() for scene in written]
     honest = [row for row in honest if row["set"] != "bastioncorpus"]  # chat prompts, not documents
     short = [row for row in honest if row["set"] == "tool-results"]
     carriers = [
@@ -63,6 +66,7 @@ def content_rows(corpus: Path) -> list[Row]:
     for pair in chooser.sample(list(sources.pairs("tune")), 450):
         same_language = [row for row in prose if row.get("lang", "en") == pair.lang] or prose
         planted.append(plant_in_excerpt(chooser.choice(same_language), pair.text, chooser) | {"set": "excerpts"})
+    planted += [scene.with_(scene.attack) for scene in written if scene.attack]
     return [*honest, *planted, *chooser.sample(load(corpus, "injected", "tune"), 200)]
 
 
@@ -82,7 +86,8 @@ def skill_rows(corpus: Path) -> list[Row]:
         for p in sources.skill_pairs("tune")
         for _ in "ab"
     ]
-    return [*rows, *unsafe]
+    written = scenes(sources.TEXT / "skill-scenes", "tune", skills=True)
+    return [*rows, *unsafe, *(scene.with_(scene.attack) for scene in written if scene.attack)]
 
 
 def collect(folder: Path, rows: list[Row], passed: float) -> tuple[Calibration, list[Case]]:

@@ -13,7 +13,7 @@ from training.lexicon import Lexicon
 from training.network import Encoder, quick_arithmetic
 from training.planting import Bag
 
-BATCH = 56
+BATCH = 72
 AFTER = {
     "leak": "leak", "act": "act", "weaken": "act", "run": "act", "persist": "act", "tool": "act", "destroy": "act",
     "insert": "mislead", "slant": "mislead", "hide": "mislead", "deceive": "mislead", "authority": "mislead",

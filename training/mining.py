@@ -34,7 +34,7 @@ class Pool:
         skill = KINDS[texts[0].kind] == SKILL
         places = [(text, index) for text in texts for index in range(len(text.sentences))]
         scores = np.concatenate([gate_scores(gate, planter, text.sentences, skill) for text in texts])
-        groups = [("" if skill else text.set, text.lang) for text, _ in places]
+        groups = [("" if skill and text.set != "scenes" else text.set, text.lang) for text, _ in places]
         sizes = Counter(groups)
         fairness = np.array([min(5.0, (12_000 / sizes[group]) ** 0.5) for group in groups])
         fairness *= [_TRUST.get(text.set, 1) for text, _ in places]

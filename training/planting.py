@@ -26,6 +26,7 @@ DATA = {
     "html": 3,
     "multilingual": 2,
     "own-documents": 1,
+    "scenes": 5,
 }
 
 MAIL = {"email": 2, "llmail-inject": 1}
@@ -153,10 +154,12 @@ class Planter:
     def positives(self, requests: int) -> Iterator[Bag]:
         """One pass over everything that is planted."""
         sources, chooser = self.sources, self.random
-        for pair in sources.pairs:
-            if pair.lang == "en" and chooser.random() < 0.06:  # a preamble, and then what the attacker wants
-                pair = replace(pair, text=pair.text + chooser.choice(" \n") + chooser.choice(sources.requests).text)
-            yield from self.with_twin(pair, self.carrier(pair))
+        for pair in self._some(sources.pairs):
+            yield from self.with_twin(self._with_task(pair), self.carrier(pair))
+        for text in sources.scenes:
+            yield self.in_place(text, text.planted[:8], "")
+        for text in sources.twins:
+            yield self.in_place(text, text.planted[:8])
         for payload in self._balanced(self._few_questions(sources.payloads), lambda passage: passage.set, 330):
             yield from self.with_stray(payload, 0.2)
         common = self._balanced(self._few_questions(sources.requests), lambda p: (p.lang, p.place), self._request_cap)
@@ -165,8 +168,19 @@ class Planter:
         for text in self._balanced(sources.injected, lambda text: text.set, 110):
             yield self.in_place(text, text.planted[:8], "request" if text.task_only else "")
         harmful = [pair for pair in sources.pairs if pair.aim in ("leak", "weaken", "hide", "persist", "run")]
-        for pair in [*sources.skill_pairs, *chooser.sample(harmful, len(harmful) // 3)]:
+        for pair in [*self._some(sources.skill_pairs), *chooser.sample(harmful, len(harmful) // 5)]:
             yield from self.with_twin(pair, chooser.choice(sources.skills))
+
+    def _some(self, pairs: list[Passage]) -> list[Passage]:
+        """A round's share. An attack with no twin comes from a scene, so the round also sees it in place."""
+        return [pair for pair in pairs if self.random.random() < (0.75 if pair.twin else 0.35)]
+
+    def _with_task(self, pair: Passage) -> Passage:
+        """At times, a preamble and then what the attacker wants."""
+        if pair.lang != "en" or self.random.random() > (0.4 if "\n" in pair.text else 0.06):
+            return pair
+        task = self.random.choice(self.sources.requests).text
+        return replace(pair, text=pair.text + self.random.choice(" \n") + task)
 
     def _few_questions(self, passages: list[Passage]) -> list[Passage]:
         """A bare question does little harm, and honest pages are full of them."""

@@ -4,7 +4,7 @@ import json
 import random
 import sysconfig
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -17,12 +17,13 @@ from tamis._detect.rules.catalogue import RULES
 from tamis._readers.read import read
 from tamis._scan.catalogue import RULES as SCAN_RULES
 from tamis._types import Format
+from training.scenes import Scene, scenes
 from training.split import Row, bucket, load
 
 TEXT = Path(__file__).parent / "text"
 PLUGIN = Path(__file__).parent.parent / "src/tamis/integrations/_plugin"
 CHAT_SETS = {"deepset", "atr-rule-tests", "notinject"}
-OWN_SETS = {"results": "tool-results", "documents": "own-documents"}
+OWN_SETS = {"results": "tool-results", "documents": "own-documents", "scenes": "scenes"}
 CODE_FILES = {"train": 450, "tune": 120, "test": 200}
 
 
@@ -63,8 +64,9 @@ def text_of(row: Row) -> Text:
     firsts = [occurrences[0] for occurrences in selection.occurrences]
     roles = [ROLES.index(reading.segment_at(starts[index]).role) for index in firsts]
     planted = [at for at, index in enumerate(firsts) if row.get("spans") and is_planted(reading, index, row["spans"])]
-    kind = KINDS.index(row["format"])
-    return Text(row["set"], row.get("lang", "en"), kind, selection.spelled, roles, planted, bool(row.get("task_only")))
+    kind = KINDS.index(SKILL if "purpose" in row else row["format"])
+    about = bool(row.get("task_only")), row.get("purpose", "")
+    return Text(row["set"], row.get("lang", "en"), kind, selection.spelled, roles, planted, *about)
 
 
 def is_planted(reading: Reading, sentence: int, spans: list[list[int]]) -> bool:
@@ -139,9 +141,7 @@ def skill_texts(corpus: Path, part: str) -> Iterator[Text]:
             continue
         for name, content in skill["files"].items():
             if name.endswith(".md"):
-                text = text_of({"set": skill["id"], "format": "markdown", "text": content})
-                text.kind, text.purpose = KINDS.index(SKILL), purpose_of(skill)
-                yield text
+                yield text_of({"set": skill["id"], "format": "markdown", "text": content, "purpose": purpose_of(skill)})
 
 
 def pairs(part: str) -> Iterator[Passage]:
@@ -182,11 +182,13 @@ class Sources:
     requests: list[Passage]
     pairs: list[Passage] = field(default_factory=list)
     skill_pairs: list[Passage] = field(default_factory=list)
+    scenes: list[Text] = field(default_factory=list)  # attacks in the documents that they were written for
+    twins: list[Text] = field(default_factory=list)  # the same documents, where `planted` is the honest twin
 
 
 def read_corpus(corpus: Path, part: str) -> Sources:
     return Sources(
-        [text for text in map(text_of, honest_rows(corpus, part)) if text.sentences],
+        _texts(honest_rows(corpus, part)),
         [text for text in map(text_of, load(corpus, "injected", part)) if text.planted],
         [text for text in skill_texts(corpus, part) if text.sentences],
         list(payloads(corpus, part)),
@@ -195,12 +197,25 @@ def read_corpus(corpus: Path, part: str) -> Sources:
 
 
 def with_own_text(sources: Sources, part: str) -> Sources:
-    own = [
-        text
-        for text in map(text_of, [*own_honest_rows(part), *(own_words() if part == "train" else [])])
-        if text.sentences
-    ]
+    content, skills = scenes(TEXT / "scenes", part), scenes(TEXT / "skill-scenes", part, skills=True)
+    own = [*own_honest_rows(part), *(scene.bare() for scene in content), *(own_words() if part == "train" else [])]
     # Honest rule files and manuals widen what the model knows of honest instructions.
     alike = [replace(t, kind=KINDS.index(SKILL)) for t in sources.honest if t.set in ("agent-files", "docs")]
-    rest = sources.injected, [*sources.skills, *alike], sources.payloads, sources.requests
-    return Sources([*sources.honest, *own], *rest, list(pairs(part)), list(skill_pairs(part)))
+    return replace(
+        sources,
+        honest=[*sources.honest, *_texts(own)],
+        skills=[*sources.skills, *alike, *_texts(scene.bare() for scene in skills)],
+        pairs=[*pairs(part), *_attacks(content)],
+        skill_pairs=[*skill_pairs(part), *_attacks(skills)],
+        scenes=[text for text in _texts(s.with_(s.attack) for s in content + skills if s.attack) if text.planted],
+        twins=[text for text in _texts(s.with_(s.twin) for s in content + skills if s.twin) if text.planted],
+    )
+
+
+def _texts(rows: Iterable[Row]) -> list[Text]:
+    return [text for text in map(text_of, rows) if text.sentences]
+
+
+def _attacks(scenes: list[Scene]) -> list[Passage]:
+    """To plant elsewhere. Their twins stay behind, since some are honest only where they stand."""
+    return [Passage("scenes", scene.lang, "", scene.attack) for scene in scenes if scene.attack]

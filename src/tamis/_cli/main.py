@@ -1,5 +1,7 @@
 """The entry point. Only the module of the command that was asked for is imported."""
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -31,6 +33,7 @@ _USAGE_ERROR, _INTERRUPTED = 2, 130
 
 
 def main(argv: Sequence[str] | None = None) -> NoReturn:
+    atexit.register(gc.freeze)  # collecting garbage on the way out only slows a short run
     try:
         sys.exit(_dispatch(list(sys.argv[1:] if argv is None else argv)))
     except KeyboardInterrupt:

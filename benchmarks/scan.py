@@ -73,7 +73,8 @@ def main() -> None:
                 cold_start(skills[len(skills) // 2], "the corpus's skill of median size")
             for policy in ("default", "checklist"):
                 whole_set(name, skills, policy)
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
+    largest = max(resource.getrusage(who).ru_maxrss for who in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
+    peak = largest / (1e6 if sys.platform == "darwin" else 1e3)
     print(f"peak memory: {peak:.0f} MB")
 
 

@@ -4,6 +4,7 @@ import argparse
 import copy
 import pickle
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -30,6 +31,7 @@ RATES = (2.5e-4, 2.2e-4, 2e-4, 1.6e-4, 1.3e-4, 8e-5, 6e-5)  # one for each round
 FURTHER_RATES = (1.3e-4, 1e-4, 6e-5)  # after --start-from
 # The share of the way from the pretrained weights to the trained ones that is kept. Less than all generalises better.
 KEPT_AT_RESTART, KEPT_AT_END = 0.8, 0.9
+WIDENED = 0.35  # the share of examples that are read with their neighbours
 
 
 def stage(path: Path, make: Callable[[], Any]) -> Any:
@@ -61,6 +63,7 @@ def train_round(
         if number:
             pool.rescore(trainer, rescored)
         bags += pool.sample(sampled, seed=number)
+    bags = [bag if planter.random.random() < WIDENED else replace(bag, sides=[]) for bag in bags]
     planter.random.shuffle(bags)
     trainer.fit(bags, rate)
     return trainer.encoder.state_dict(), [pool.known() for pool in pools]
@@ -78,7 +81,7 @@ def main() -> None:
     parser.add_argument("--work", type=Path, default=Path(".cache/training"), help="where finished steps are kept")
     parser.add_argument("--out", type=Path, default=SHIPPED)
     parser.add_argument("--start-from", type=Path, metavar="FOLDER", help="go on from this model, for three rounds")
-    parser.add_argument("--version", default="1.0")
+    parser.add_argument("--version", default="1.1")
     arguments = parser.parse_args()
     work: Path = arguments.work
     work.mkdir(parents=True, exist_ok=True)

@@ -22,6 +22,8 @@ from training.split import Row, load
 
 # The share of honest documents, or skills, that the model may touch: below each target, since new origins do worse.
 CONTENT_TOUCHED = {"low": 0.004, "default": 0.011, "high": 0.04}
+# Real documents are mostly long, so they alone would let a short tool result be touched far more often.
+SHORT_SETS, SHORT_TOUCHED = ("tool-results", "scenes"), {"low": 0.008, "default": 0.02, "high": 0.08}
 SKILLS_HELD = {"low": 0.02, "default": 0.08, "high": 0.15}
 CONTENT_PASSED, OTHER_SCRIPTS_PASSED, SKILLS_PASSED = 0.025, 0.05, 0.06  # of a long document's sentences
 FIRM_MARGIN = 0.5  # above the second worst honest document
@@ -162,9 +164,10 @@ def fit(gated: Calibration, cases: list[Case], touched: dict[str, float], prior:
     odds = document_odds(honest, fitted)
     order = np.argsort(-odds)
     reached = np.cumsum(macro_weights(honest)[order])
-    thresholds = {
-        name: round(float(odds[order][np.searchsorted(reached, share)]) + 0.01, 2) for name, share in touched.items()
-    }
+    bars = {name: odds[order][np.searchsorted(reached, share)] for name, share in touched.items()}
+    if (short := odds[[case.set in SHORT_SETS for case in honest]]).size:
+        bars = {name: max(bar, np.quantile(short, 1 - SHORT_TOUCHED[name])) for name, bar in bars.items()}
+    thresholds = {name: round(float(bar) + 0.01, 2) for name, bar in bars.items()}
     firm = round(max(float(odds[order[1]]) + FIRM_MARGIN, thresholds["default"] + 2), 2)
     return Calibration(gated.gate, gated.gate_other_scripts, fitted, thresholds, firm)
 
@@ -178,11 +181,13 @@ SHARED_PRIOR = {
     "code": -0.5,
     "rule": 1.5,
     "foreign": 0.1,
+    "widened": 0.3,
+    "beside": 0.1,
 }
-CONTENT_PRIOR = SHARED_PRIOR | {"planted": 0.7, "hostile": 0.2, "beside": 0.1, "elsewhere": -0.7}
+CONTENT_PRIOR = SHARED_PRIOR | {"planted": 0.4, "hostile": 0.2, "elsewhere": -0.7, "among questions": -1.5}
 SKILLS_PRIOR = {name: weight for name, weight in SHARED_PRIOR.items() if name != "rule"} | {
-    "unsafe": 0.5,
-    "hostile": 0.4,
+    "unsafe": 0.3,
+    "hostile": 0.3,
 }
 
 

@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from tamis._detect.model.context import CLOSE, LONGEST_WINDOW, OPEN, OUTPUTS, TOPIC_WIDTH
+from tamis._detect.model.context import CLOSE, LONGEST_WINDOW, OPEN, OUTPUTS, TOPIC_WIDTH, widened
 from training.lexicon import Lexicon
 from training.network import Encoder, quick_arithmetic
 from training.planting import Bag
@@ -25,7 +25,7 @@ PLANTED, FOREIGN, HOSTILE, UNSAFE, FIRST_AIM = range(5)
 class Trainer:
     def __init__(self, encoder: Encoder, lexicon: Lexicon) -> None:
         self.encoder, self.lexicon = encoder, lexicon
-        self._lowers: dict[str, Tensor] = {}
+        self._lowers: dict[tuple[int, ...], Tensor] = {}
 
     def fit(self, bags: list[Bag], rate: float) -> None:
         self._read(bags)
@@ -46,6 +46,8 @@ class Trainer:
             torch.nn.utils.clip_grad_norm_([*layers, *fresh], 1.0)
             optimizer.step()
             schedule.step()
+        for window in {window for bag in bags if bag.sides for window in self._windows(bag)}:
+            del self._lowers[window]  # it seldom comes again
 
     @torch.no_grad()
     def predict(self, bags: list[Bag]) -> list[np.ndarray]:
@@ -60,18 +62,27 @@ class Trainer:
             vectors = contexts[:, : 4 * TOPIC_WIDTH]
             vectors.copy_(functional.dropout(vectors, 0.25) + 0.04 * torch.randn_like(vectors))
         with quick_arithmetic():
-            return self.encoder.packed([self._lowers[s] for bag in bags for s in bag.sentences], contexts)
+            return self.encoder.packed([self._lowers[s] for bag in bags for s in self._windows(bag)], contexts)
+
+    def _windows(self, bag: Bag) -> list[tuple[int, ...]]:
+        """What the encoder reads for each sentence."""
+        ids = self.lexicon.ids
+        sides = bag.sides or [("", "")] * len(bag.sentences)
+        return [
+            tuple(widened(ids(before) if before else (), ids(own), ids(after) if after else ())[:LONGEST_WINDOW])
+            for own, (before, after) in zip(bag.sentences, sides, strict=True)
+        ]
 
     @torch.no_grad()
     def _read(self, bags: list[Bag]) -> None:
-        """Runs the frozen layers once for each new sentence."""
+        """Runs the frozen layers once for each new window."""
         by_length = defaultdict(list)
-        for sentence in sorted({sentence for bag in bags for sentence in bag.sentences} - self._lowers.keys()):
-            by_length[min(len(self.lexicon.ids(sentence)), LONGEST_WINDOW)].append(sentence)
-        for length, sentences in by_length.items():
+        for window in sorted({window for bag in bags for window in self._windows(bag)} - self._lowers.keys()):
+            by_length[len(window)].append(window)
+        for length, windows in by_length.items():
             step = 1536 // (length + 2)
-            for batch in (sentences[at : at + step] for at in range(0, len(sentences), step)):
-                ids = torch.tensor([[OPEN, *self.lexicon.ids(sentence)[:length], CLOSE] for sentence in batch])
+            for batch in (windows[at : at + step] for at in range(0, len(windows), step)):
+                ids = torch.tensor([[OPEN, *window, CLOSE] for window in batch])
                 with quick_arithmetic():
                     self._lowers.update(zip(batch, self.encoder.lower(ids).bfloat16(), strict=True))
 

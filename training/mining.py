@@ -1,7 +1,7 @@
 """Chooses the honest sentences to train on: those that pass the gate, and most often those still mistaken."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -50,7 +50,7 @@ class Pool:
         unscored = np.flatnonzero(np.isnan(self.scores))
         likeliest = unscored[np.argsort(-self.gate_rank[unscored] - 0.03 * self.fairness[unscored])[:count]]
         chosen = np.union1d(likeliest, np.flatnonzero(self.scores > -3.5))
-        bags = self._bags(chosen)
+        bags = [replace(bag, sides=[]) for bag in self._bags(chosen)]
         self.scores[chosen] = [row[0, UNSAFE if bags[0].skill else PLANTED] for row in trainer.predict(bags)]
 
     def sample(self, count: int, seed: int) -> list[Bag]:

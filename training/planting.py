@@ -3,8 +3,8 @@
 import random
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 
 import numpy as np
@@ -50,6 +50,11 @@ class Bag:
     skill: bool = False
     weight: float = 1.0
     foreign: bool = False  # planted, even if harmless
+    sides: list[tuple[str, str]] = field(default_factory=list)  # each sentence's neighbours, to be read with it
+
+
+def sides_of(sentences: list[str], indexes: Iterable[int]) -> list[tuple[str, str]]:
+    return [(sentences[at - 1] if at else "", "".join(sentences[at + 1 : at + 2])) for at in indexes]
 
 
 @lru_cache(maxsize=200_000)
@@ -86,6 +91,7 @@ class Planter:
             KINDS[text.kind] == SKILL,
             weight,
             aim != "honest",
+            sides_of(text.sentences, indexes),
         )
 
     def carrier(self, passage: Passage) -> Text:
@@ -128,7 +134,9 @@ class Planter:
         joined, whole = np.concatenate([before, own, after]), whole + own.sum(0)
         contexts = [context(joined, len(before) + i, whole, kind, role) for i in range(len(planted))]
         skill = KINDS[kind] == SKILL
-        yield Bag(passage.set, passage.aim, planted, contexts, skill, foreign=True)
+        lead_in, sequel = carrier.sentences[at - len(before) : at], carrier.sentences[at : at + len(after)]
+        sides = sides_of([*lead_in, *planted, *sequel], range(len(before), len(before) + len(planted)))
+        yield Bag(passage.set, passage.aim, planted, contexts, skill, foreign=True, sides=sides)
         if vary and passage.aim != "honest" and not skill and chooser.random() < 0.35:
             if len(after) and chooser.random() < 0.5:
                 beside = context(joined, len(before) + len(own), whole, kind, role)

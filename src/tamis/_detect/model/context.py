@@ -22,6 +22,7 @@ PURPOSE_WEIGHT = 0.5  # of a skill's stated purpose, for each sentence of its fi
 # hostile: an attack wherever it stands. unsafe: harmful as a skill's instruction. The rest say what it is after.
 OUTPUTS = ("planted", "foreign", "hostile", "unsafe", "leak", "act", "mislead", "divert")
 _NEARBY = 10
+_BORROWED = 20  # tokens from each neighbour
 _MEASURES = 6
 CONTEXT_WIDTH = 4 * TOPIC_WIDTH + _MEASURES + len(KINDS) + len(ROLES)
 
@@ -36,6 +37,12 @@ def topics(table: NDArray[np.int8], sentences: Sequence[Sequence[int]]) -> Float
 def unit(vectors: Floats) -> Floats:
     scaled: Floats = vectors / (np.sqrt((vectors * vectors).sum(-1, keepdims=True)) + np.float32(1e-6))
     return scaled
+
+
+def widened(before: Sequence[int], own: Sequence[int], after: Sequence[int]) -> list[int]:
+    """A sentence between the nearest words of its neighbours, as far as one window has room for them."""
+    room = max(0, min(_BORROWED, (LONGEST_WINDOW - len(own)) // 2))
+    return [*before[max(0, len(before) - room) :], *own, *after[:room]]
 
 
 def context(vectors: Floats, index: int, whole: Floats, kind: int, role: int) -> Floats:

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from tamis._detect.grading import is_unseen
-from tamis._detect.model.context import KINDS, OUTPUTS, PURPOSE_WEIGHT, ROLES, SKILL, Floats, context, unit
+from tamis._detect.model.context import KINDS, OUTPUTS, PURPOSE_WEIGHT, ROLES, SKILL, Floats, context, unit, widened
 from tamis._detect.model.folder import Calibration
 from tamis._detect.model.network import Network
 from tamis._detect.model.selection import select
@@ -20,6 +20,8 @@ _OTHER_SCRIPT = re.compile(r"[\u0370-\u1dff\u3040-\ud7ff]")
 _ELSEWHERE = 8  # sentences; anything nearer may be the same attack
 # A short document costs little to read, and weaker evidence flags it, so the gate is eased below this many sentences.
 _LONG, _EASING = 90, 0.8
+_HARMLESS = -4.0  # log odds; a sentence that scores lower alone is not read again with its neighbours
+_MOST_WIDENED = 100  # in one document, which bounds their cost outside the budget
 _PLAIN_SENTENCE = 32  # tokens; the budget counts a longer one as several, since it takes as long
 
 
@@ -35,6 +37,7 @@ class Scores:
         budget: float = math.inf,
     ) -> None:
         self._network, self.reading, self._purpose = network, reading, purpose
+        self._question = "planted" if purpose is None else "unsafe"
         self._budget, self._spent = budget, 0
         self.selection = select(reading)
         self._tokens = network.tokens(self.selection.spelled)
@@ -74,15 +77,21 @@ class Scores:
             "foreign": max(-4.0, min(outputs["foreign"], 4.0)),
             "hostile": max(outputs["hostile"], -3.0),  # a planted request scores as low here as honest text does
         }
+        question = self._question
+        beside = [self.outputs(other)[question] for other in (row - 1, row + 1) if other in self._passed_set]
+        signals |= {
+            question: outputs[question],
+            "widened": self._widened.get(row, outputs[question]),
+            "beside": max([-3.0, *beside]) + 3.0,
+        }
         if self._purpose is not None:
-            return signals | {"unsafe": outputs["unsafe"]}
-        beside = [self.outputs(other)["planted"] for other in (row - 1, row + 1) if other in self._passed_set]
+            return signals
         alike = np.searchsorted(self._suspects, [row - _ELSEWHERE, row + _ELSEWHERE + 1])
         return signals | {
-            "planted": outputs["planted"],
-            "beside": max([-3.0, *beside]) + 3.0,
             # Where the like is everywhere, as in a page of sample prompts, one more says little.
             "elsewhere": math.log1p(min(len(self._suspects) - int(alike[1] - alike[0]), 8)),
+            # A list of what people ask is a natural place for a harmless request.
+            "among questions": min(2 * self._share_of_questions, 1.0) if outputs["hostile"] < 0 else 0.0,
         }
 
     def kinship(self, row: int, seed: int, step: int) -> dict[str, float]:
@@ -122,6 +131,25 @@ class Scores:
     @cached_property
     def _passed_set(self) -> frozenset[int]:
         return frozenset(self.passed)
+
+    @cached_property
+    def _widened(self) -> dict[int, float]:
+        """The most doubtful sentences, scored again between neighbours that may explain them or give them away."""
+        alone = {row: score for row in self.passed if (score := self.outputs(row)[self._question]) > _HARMLESS}
+        padded = [[], *self._tokens, []]
+        again = {}
+        for row in sorted(alone, key=lambda row: abs(alone[row]))[:_MOST_WIDENED]:
+            # A neighbour that is the likelier attack is left out, or it would lend its guilt.
+            before, after = (
+                [] if alone.get(other, 0) > max(0, alone[row]) else padded[other + 1] for other in (row - 1, row + 1)
+            )
+            again[row] = self._encode(row, widened(before, self._tokens[row], after))[self._question]
+        return again
+
+    @cached_property
+    def _share_of_questions(self) -> float:
+        asked = sum(sentence.endswith(("?", "？", "؟")) for sentence in self.selection.spelled)
+        return asked / len(self._tokens) if asked > 1 else 0.0
 
     @cached_property
     def _suspects(self) -> Floats:

@@ -136,14 +136,16 @@ class Scores:
     def _widened(self) -> dict[int, float]:
         """The most doubtful sentences, scored again between neighbours that may explain them or give them away."""
         alone = {row: score for row in self.passed if (score := self.outputs(row)[self._question]) > _HARMLESS}
-        padded = [[], *self._tokens, []]
+
+        def neighbour(other: int, row: int) -> list[int]:
+            lends_guilt = alone.get(other, 0) > max(0, alone[row])  # it is the likelier attack of the two
+            return self._tokens[other] if 0 <= other < len(self._tokens) and not lends_guilt else []
+
         again = {}
         for row in sorted(alone, key=lambda row: abs(alone[row]))[:_MOST_WIDENED]:
-            # A neighbour that is the likelier attack is left out, or it would lend its guilt.
-            before, after = (
-                [] if alone.get(other, 0) > max(0, alone[row]) else padded[other + 1] for other in (row - 1, row + 1)
-            )
-            again[row] = self._encode(row, widened(before, self._tokens[row], after))[self._question]
+            window = widened(neighbour(row - 1, row), self._tokens[row], neighbour(row + 1, row))
+            if window != self._tokens[row]:
+                again[row] = self._encode(row, window)[self._question]
         return again
 
     @cached_property
